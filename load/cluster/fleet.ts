@@ -1,23 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { ROOT } from "../bench/paths.js";
+import { freePort } from "./free-port.js";
 
 const running = new Set<ChildProcess>();
 process.on("exit", () => {
   for (const child of running) child.kill("SIGKILL");
 });
-
-async function freePort(): Promise<number> {
-  const scout = createServer().listen(0, "127.0.0.1");
-  await once(scout, "listening");
-  const { port } = scout.address() as AddressInfo;
-  await once(scout.close(), "close");
-  return port;
-}
 
 /** Resolves when the program prints `ready`. */
 function start(file: string, args: unknown[], ready: string, variables = {}): Promise<ChildProcess> {

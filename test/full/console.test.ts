@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { freePort } from "../../load/cluster/free-port.js";
 import { CloseCode } from "../../src/index.js";
 import { connect, startNode } from "../ops/nodes.js";
 import { admin, statusOf, TOKEN } from "../ops/operator.js";
 import { launchChromium, openPage } from "../support/browser.js";
 import { FREE_PORTS, folderWith, launch, serve } from "../support/cli.js";
-import { freePort, startRedis } from "../support/redis.js";
+import { startRedis } from "../support/redis.js";
 import { startServer, walk } from "../support/server.js";
 import { greet, seat } from "../support/socket-player.js";
 

@@ -4,9 +4,10 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { freePort } from "../../load/cluster/free-port.js";
 import { connect, startNode } from "../ops/nodes.js";
 import { folderWith, launch, ROOT } from "../support/cli.js";
-import { freePort, startRedis } from "../support/redis.js";
+import { startRedis } from "../support/redis.js";
 
 const RULES = join(ROOT, "deploy/prometheus");
 const SOON = { interval: 500, timeout: 120_000 };

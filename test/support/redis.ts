@@ -1,21 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Redis } from "ioredis";
 import { onTestFinished } from "vitest";
-
-/** Redis takes port 0 to mean no TCP at all, so we find it one. */
-export async function freePort() {
-  const scout = createServer().listen(0, "127.0.0.1");
-  await once(scout, "listening");
-  const { port } = scout.address();
-  await once(scout.close(), "close");
-  return port;
-}
+import { freePort } from "../../load/cluster/free-port.js";
 
 function ready(child) {
   const lines = [];

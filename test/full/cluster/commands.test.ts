@@ -1,7 +1,8 @@
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
+import { freePort } from "../../../load/cluster/free-port.js";
 import { FREE_PORTS, launch } from "../../support/cli.js";
-import { freePort, startRedis } from "../../support/redis.js";
+import { startRedis } from "../../support/redis.js";
 import { SOON, startFleet, total } from "./fleet.js";
 
 const PUBLIC = ["--public-url", "ws://127.0.0.1:7777"];

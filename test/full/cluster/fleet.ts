@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { UInt32ValueSchema } from "@bufbuild/protobuf/wkt";
 import { expect, onTestFinished } from "vitest";
+import { freePort } from "../../../load/cluster/free-port.js";
 import { mintToken } from "../../../src/cli/mint.js";
 import { createZoneClient } from "../../../src/client/node.js";
 import { folderWith, serve } from "../../support/cli.js";
-import { freePort, startRedis } from "../../support/redis.js";
+import { startRedis } from "../../support/redis.js";
 import { scrape, startServer } from "../../support/server.js";
 
 const SECRET = "a secret that is only for these tests";
