@@ -1,12 +1,14 @@
 import { CloseCode, RefusalReason } from "../gen/zoneline/v1/codes_pb.js";
 import { type ClientPacket, type Game, RequestKind } from "../gen/zoneline/v1/packets_pb.js";
 import { UNAVAILABLE } from "../map/registrar.js";
-import type { ChannelListing } from "../map/registry.js";
 import type { ZoneLevel } from "../map/zone-level.js";
 import { postMessage } from "../room/input.js";
 import { packet, type Refusal } from "../room/packets.js";
 import type { Presence } from "./presence.js";
 import type { SessionServices } from "./services.js";
+
+/** Answers go in order, so refusals too wait behind a slow list. Within its rate, a client comes nowhere near this. */
+const MAX_WAITING_LISTS = 1000;
 
 /** Sends a welcomed player's packet on its way. Moves have a shorter way, through their `Helm`. */
 export function dispatch(player: Presence, { kind }: ClientPacket, services: SessionServices): void {
@@ -50,21 +52,25 @@ function game(player: Presence, { handler, payload, visit }: Game): Refusal | un
 }
 
 function listChannels(player: Presence, levelType: number, { map, timer }: SessionServices): void {
-  const { listings, listBudget } = player;
+  const { listings, listBudget, connection } = player;
   const level = levelType ? map.find(levelType) : player.placement.stay?.level;
-  const refuse = (refusal: Refusal): void => listings.push(() => player.refuse(RequestKind.LIST_CHANNELS, refusal));
-  if (!level) refuse({ reason: RefusalReason.UNKNOWN_LEVEL });
-  else if (!listBudget.take(timer.now()))
-    refuse({ reason: RefusalReason.TOO_FREQUENT, retryAfterMs: listBudget.waitMs });
-  else {
-    const listing = level.registry.list();
-    listings.push(async () => sendChannels(player, level, await listing));
-  }
+  const answer = (outcome: Refusal | Promise<Refusal | Uint8Array>): void =>
+    listings.push(async () => {
+      const listOrRefusal = await outcome;
+      // A later connection would take it for the answer to a request of its own.
+      if (player.connection !== connection) return;
+      if ("reason" in listOrRefusal) player.refuse(RequestKind.LIST_CHANNELS, listOrRefusal);
+      else player.send(listOrRefusal);
+    });
+  if (listings.size >= MAX_WAITING_LISTS) player.close(CloseCode.TOO_FAST);
+  else if (!level) answer({ reason: RefusalReason.UNKNOWN_LEVEL });
+  else if (listBudget.take(timer.now())) answer(listOf(level));
+  else answer({ reason: RefusalReason.TOO_FREQUENT, retryAfterMs: listBudget.waitMs });
 }
 
-function sendChannels(player: Presence, level: ZoneLevel, channels: ChannelListing[] | undefined): void {
+async function listOf(level: ZoneLevel): Promise<Uint8Array | Refusal> {
   const { type: levelType, maxChannels } = level.config;
-  if (!channels) player.refuse(RequestKind.LIST_CHANNELS, UNAVAILABLE);
-  else
-    player.send(packet({ case: "channelList", value: { levelType, channels, capacity: level.capacity, maxChannels } }));
+  const channels = await level.registry.list();
+  if (!channels) return UNAVAILABLE;
+  return packet({ case: "channelList", value: { levelType, channels, capacity: level.capacity, maxChannels } });
 }
