@@ -23,7 +23,7 @@ export interface Closed {
 
 export type Failure =
   | { ok: false; why: "refused"; refused: Refused }
-  /** A later join or leave gave up this join's place in a queue. */
+  /** A later join, leave or transfer gave up this join's place in a queue. */
   | { ok: false; why: "superseded" }
   | { ok: false; why: "disconnected" };
 

@@ -15,7 +15,7 @@ export interface JoinOptions {
 interface Request {
   /** Absent for a leave. */
   join?: JoinOptions;
-  /** `doubtful`: sent on a link that has ended, so the server may or may not have it. */
+  /** `doubtful`: it, or its answer, may have been lost with a link. */
   state: "unsent" | "sent" | "doubtful" | "queued";
   settle(outcome: Outcome<{ seat?: Joined }>): void;
 }
@@ -57,12 +57,15 @@ export class Seating {
     this.#advance();
   }
 
-  welcome({ resumed, placing }: Welcome): void {
+  welcome({ resumed, placing, queuing }: Welcome): void {
     const head = this.#requests[0];
     const wayBack = this.#wayBack;
     if (!resumed) {
       this.seat = this.queue = this.#wayBack = undefined;
       if (head) head.state = "unsent";
+    } else if (!queuing) {
+      this.queue = undefined;
+      if (head?.state === "queued") head.state = "doubtful";
     }
     const restoring = resumed && (this.seat !== undefined || head !== undefined);
     this.#link = placing || restoring ? "arriving" : "up";
@@ -86,6 +89,7 @@ export class Seating {
   queued(queue: Queued): void {
     const request = this.#joinFor(queue.levelType);
     if (request) request.state = "queued";
+    else if (this.#requests[0]?.state === "queued") this.#settle({ ok: false, why: "superseded" });
     this.queue = queue;
     this.#heard();
   }

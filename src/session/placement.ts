@@ -36,6 +36,8 @@ export class Placement implements StayOwner {
   record: TravelRecord = { chose: false, visits: 0, hops: 0 };
   private readonly steps: Steps;
   private readonly news: SeatNews;
+  /** A place in a queue that they have brought from another node, and have yet to take up. */
+  private broughtPlace = false;
   private secondChances: TokenBucket | undefined;
 
   constructor(
@@ -43,12 +45,16 @@ export class Placement implements StayOwner {
     private readonly services: SessionServices,
   ) {
     this.steps = new Steps(services.onError);
-    this.news = new SeatNews(player, services);
+    this.news = new SeatNews(player);
   }
 
   /** The body that the client's packets are for, if any. */
   get avatar(): Avatar | undefined {
     return this.stay?.leaving ? undefined : this.stay?.avatar;
+  }
+
+  get isQueuing(): boolean {
+    return this.waiting !== undefined || this.broughtPlace;
   }
 
   /** In no room, and on the way to none. */
@@ -91,7 +97,12 @@ export class Placement implements StayOwner {
     this.record = record;
     const level = seat && this.services.map.find(seat.trip.level);
     if (seat && level) this.steps.push(() => this.take(level, seat.grant, seat.trip));
-    if (queued) this.steps.push(async () => this.refuse(await this.travel(queued)));
+    if (!queued) return;
+    this.broughtPlace = true;
+    this.steps.push(async () => {
+      this.broughtPlace = false;
+      this.refuse(await this.travel(queued));
+    });
   }
 
   transfer(from: Stay, destination: Destination, refused: (reason: RefusalReason) => void): void {
@@ -157,14 +168,13 @@ export class Placement implements StayOwner {
   private sayIfUnseated(): void {
     this.steps.push(() => {
       if (this.stay || this.player.closed) return;
-      if (this.waiting) this.news.leftIfSeated();
-      else this.news.left();
+      // A client that missed its `queued` would answer `left` by joining again, at the back.
+      if (!this.waiting || this.record.visits > 0) this.news.left();
       this.news.queued(this.waiting);
     });
   }
 
   private request(kind: RequestKind, step: Step): void {
-    this.news.asked();
     // The client of a player who is changing nodes asks again there.
     if (this.steps.size < MAX_WAITING_STEPS) this.steps.push(() => (this.player.closed ? undefined : step()));
     else this.player.refuse(kind, { reason: RefusalReason.TOO_FREQUENT });
@@ -207,7 +217,7 @@ export class Placement implements StayOwner {
       this.steps.push(async () => {
         if (this.waiting !== wait) return;
         this.waiting = undefined;
-        if ("reason" in answer) this.news.turnedAway(answer);
+        if ("reason" in answer) this.refuse(answer);
         else await this.take(wait.level, answer, wait.trip);
       }),
     );

@@ -104,7 +104,7 @@ export class Presence implements Person {
     this.connection = connection;
     last?.close(CloseCode.REPLACED);
     this.grace?.cancel();
-    this.welcome({ resumed: true });
+    this.welcome({ resumed: true, queuing: this.placement.isQueuing });
     this.placement.relink();
   }
 
@@ -181,7 +181,7 @@ export class Presence implements Person {
     return this.saver?.save() ?? Promise.resolve(false);
   }
 
-  private welcome(how: { resumed?: boolean; placing?: boolean }): void {
+  private welcome(how: { resumed?: boolean; placing?: boolean; queuing?: boolean }): void {
     const { connection } = this;
     if (!connection) return;
     const value = { objectId: this.id, resumeKey: this.services.keys.renew(this), name: this.name, ...how };

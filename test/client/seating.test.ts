@@ -59,10 +59,22 @@ describe("queues", () => {
     const joining = client.join({ level: TEST });
     await deliver(peer, queued(2));
     const back = await cut(peer);
-    await deliver(back, resumed, seat(), queued(1));
+    await deliver(back, welcome({ resumed: true, queuing: true }), seat(), queued(1));
     expect(await unread(back)).toEqual([]);
     back.send(seat({ levelType: TEST }));
     expect((await joining).ok).toBe(true);
+  });
+
+  test.each([
+    ["no seat", { left: {} }],
+    ["a seat elsewhere", seat()],
+  ])("the join is sent again if a resume finds the wait over, and %s", async (_, standing) => {
+    const { client, peer, deliver, cut, unread } = await seated();
+    client.join({ level: TEST });
+    await deliver(peer, queued(2));
+    const back = await cut(peer);
+    await deliver(back, resumed, standing);
+    expect([client.queue, await unread(back)]).toMatchObject([undefined, [{ join: { levelType: TEST } }]]);
   });
 
   test("after a restart the player goes back to their level, and then queues again", async () => {

@@ -1,33 +1,46 @@
 import { expect, test } from "vitest";
-import { RefusalReason } from "../../src/gen/zoneline/v1/codes_pb.js";
-import { defineGame } from "../../src/index.js";
-import { testGame } from "../../src/testing/index.js";
+import { party, stage } from "../placement/stage.js";
 
-/** A party that waits for a full level, whose capacity is about to become too small for it. */
-async function queuedParty() {
-  const zone = testGame(defineGame({ open: () => ({}) }), { level: { capacity: 2, maxChannels: 1 } });
-  await zone.join("Ada");
-  const bob = await zone.join("Bob", { party: { key: "friends", size: 2 } });
+/** Bob is in town, and waits with his party for the level that Ada is on. */
+async function queued() {
+  const rooms = [];
+  const hooks = (room) => ({ join: () => void rooms.push(room) });
+  const { zone, registry } = stage({ capacity: 2, maxChannels: 1 }, { hooks });
+  const [ada, bob] = [await zone.join("Ada"), await zone.connect("Bob")];
+  bob.join("town");
+  bob.join("test", party("friends", 2));
+  await zone.tick(2);
   expect(bob.received("queued")).toHaveLength(1);
-  const shrink = () => zone.core.map.levels[0].registry.setCapacity(1).then(() => zone.tick());
-  const resume = () => [bob.resume(), zone.tick()][1];
-  return { zone, bob, shrink, resume, refusals: () => bob.received("refused").map(({ reason }) => reason) };
+  /** What a new connection is told, whatever became of the packets that were sent to the last. */
+  const resume = async () => {
+    const before = bob.frames.length;
+    bob.resume();
+    await zone.tick();
+    const [welcome, ...rest] = bob.frames.slice(before).flat();
+    return [welcome.value.queuing, ...rest.map((packet) => packet.case)];
+  };
+  const closeBobsRoom = () => [rooms.at(-1).close(), zone.tick()][1];
+  return { zone, registry, ada, resume, closeBobsRoom };
 }
 
-test("a refusal that ends a wait while the link is down is heard after the resume", async () => {
-  const { bob, shrink, resume, refusals } = await queuedParty();
-  bob.drop();
-  await shrink();
-  await resume();
-  expect(refusals()).toEqual([RefusalReason.PARTY_TOO_LARGE]);
+test("a resume says that the wait goes on, and where the player is meanwhile", async () => {
+  const { resume, closeBobsRoom } = await queued();
+  expect(await resume()).toEqual([true, "joined", "tick", "queued"]);
+  await closeBobsRoom();
+  expect(await resume()).toEqual([true, "left", "queued"]);
 });
 
-test("it is said again in case the link was half open, but not once that link has proved to be alive", async () => {
-  const { zone, shrink, resume, refusals } = await queuedParty();
-  await shrink();
-  await resume();
-  expect(refusals()).toHaveLength(2);
-  await zone.advance(30_000);
-  await resume();
-  expect(refusals()).toHaveLength(2);
+test("it says that the wait is over after a refusal", async () => {
+  const { zone, registry, resume } = await queued();
+  await registry.setCapacity(1);
+  await zone.tick();
+  expect(await resume()).toEqual([false, "joined", "tick"]);
+});
+
+test("it says that the wait is over after a seat in a room that has since closed", async () => {
+  const { zone, ada, resume, closeBobsRoom } = await queued();
+  ada.leave();
+  await zone.tick(4);
+  await closeBobsRoom();
+  expect(await resume()).toEqual([false, "left"]);
 });

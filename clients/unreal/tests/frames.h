@@ -32,8 +32,9 @@ struct Frame {
     return encoded;
   }
 
-  Frame& welcome(const std::string& resume_key = "key", bool resumed = false, bool placing = false) {
-    add().mutable_welcome() = {1, resume_key, "Ada", resumed, placing};
+  Frame& welcome(const std::string& resume_key = "key", bool resumed = false, bool placing = false,
+                 bool queuing = false) {
+    add().mutable_welcome() = {1, resume_key, "Ada", resumed, placing, queuing};
     return *this;
   }
 

@@ -13,7 +13,7 @@ namespace Zoneline
         // How long a resumed player waits to be told of a seat. One who has none may be told nothing.
         const double RestoreMs = 2000;
 
-        // Doubtful: sent on a link that has ended, so the server may or may not have it.
+        // Doubtful: it, or its answer, may have been lost with a link.
         enum Progress { Unsent, Sent, Doubtful, Queued }
 
         // Arriving: the server is about to say, unasked, where the player is.
@@ -77,6 +77,11 @@ namespace Zoneline
                 Forget();
                 if (head != null) head.Progress = Progress.Unsent;
             }
+            else if (!welcome.Queuing)
+            {
+                Queue = null;
+                if (head != null && head.Progress == Progress.Queued) head.Progress = Progress.Doubtful;
+            }
             bool restoring = welcome.Resumed && (Seat != null || head != null);
             link = welcome.Placing || restoring ? LinkState.Arriving : LinkState.Up;
             if (restoring && !welcome.Placing) giveUpWaitingAtMs = nowMs() + RestoreMs;
@@ -103,6 +108,7 @@ namespace Zoneline
         {
             Request request = JoinFor(queue.LevelType);
             if (request != null) request.Progress = Progress.Queued;
+            else if (Head?.Progress == Progress.Queued) Settle(Outcome<Joined>.Failed(OutcomeKind.Superseded));
             Queue = queue;
             Heard();
         }

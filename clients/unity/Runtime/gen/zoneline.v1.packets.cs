@@ -395,6 +395,8 @@ namespace Zoneline.V1
         public bool Resumed;
         /// <summary>The server is placing the player, so `joined`, `queued`, `redirect` or `refused` follows unasked.</summary>
         public bool Placing;
+        /// <summary>The player is still in a queue. If not, any wait that the client knew of has ended, perhaps unheard.</summary>
+        public bool Queuing;
 
         void global::Zoneline.Wire.IMessage.ClearFields()
         {
@@ -403,6 +405,7 @@ namespace Zoneline.V1
             Name = "";
             Resumed = default(bool);
             Placing = default(bool);
+            Queuing = default(bool);
         }
 
         void global::Zoneline.Wire.IMessage.ReadFields(ref global::Zoneline.Wire.WireReader reader)
@@ -416,6 +419,7 @@ namespace Zoneline.V1
                     case 26: Name = reader.ReadString(); break;
                     case 32: Resumed = reader.ReadBool(); break;
                     case 40: Placing = reader.ReadBool(); break;
+                    case 48: Queuing = reader.ReadBool(); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -428,6 +432,7 @@ namespace Zoneline.V1
             if (Name != null && Name.Length > 0) writer.Tag(26).WriteString(Name);
             if (Resumed) writer.Tag(32).WriteBool(Resumed);
             if (Placing) writer.Tag(40).WriteBool(Placing);
+            if (Queuing) writer.Tag(48).WriteBool(Queuing);
         }
     }
 

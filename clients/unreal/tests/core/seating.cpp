@@ -19,7 +19,7 @@ TEST("a queued player plays on, keeps the place through a resume, and gives it u
   stage.client.join({kTest}, stage.noting("join"));
   stage.deliver(Frame().queued(2));
   EXPECT(stage.client.move({}));
-  stage.come_back(Frame().welcome("key", true).seat().queued(1));
+  stage.come_back(Frame().welcome("key", true, false, /*queuing=*/true).seat().queued(1));
   EXPECT_EQ(stage.client.queue().value().position, 1);
   stage.client.leave(stage.noting("leave"));
   stage.deliver(Frame().left());

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { NoticeKind, RefusalReason, RequestKind } from "../../../../src/client/index.js";
+import { defineGame } from "../../../../src/index.js";
 import { startProxy } from "../support/proxy.js";
-import { BASE, startWorld, TEST } from "../support/world.js";
+import { BASE, POLL, startWorld, TEST, VIRUS_WAR } from "../support/world.js";
 
 const ONE_SEAT = { capacity: 1, maxChannels: 1 };
 
@@ -49,6 +50,39 @@ export function crowds({ connect, play }) {
     expect(await ada.ask("leave", {}, "leave_result")).toMatchObject({ outcome: "ok" });
     expect(await ada.next("join_result")).toMatchObject({ outcome: "superseded" });
     await bo.next("queued", { position: 1 });
+  });
+
+  test.each([
+    ["closed", (room) => room.close()],
+    ["sent it elsewhere", (_, player) => player.transfer({ level: TEST })],
+  ])("asks again if a queue let it in unheard, to a room that then %s", async (_, end) => {
+    const left = [];
+    const open = (room) => ({
+      join(player) {
+        if (left.length === 1) room.post(() => end(room, player));
+      },
+      leave: ({ name }) => void left.push(name),
+    });
+    const server = await startWorld({ base: { ...ONE_SEAT, game: defineGame({ open }) } });
+    const proxy = await startProxy(server);
+    const [seated, ada] = [await play(server, "Seated"), await connect(proxy)];
+    await ada.ask("join", { level: BASE }, "queued");
+    proxy.blackHole();
+    seated.send("leave");
+    await expect.poll(() => left, POLL).toEqual(["Seated", "Ada"]);
+    proxy.cut();
+    expect(await ada.next("join_result")).toMatchObject({ outcome: "ok" });
+    await ada.next("joined", { level: BASE });
+  });
+
+  test("gives up waiting for one level when the game queues it for another", async () => {
+    const server = await startWorld({ base: ONE_SEAT, test: ONE_SEAT });
+    await Promise.all([BASE, TEST].map((level) => play(server, "Seated", { level })));
+    const ada = await play(server, "Ada", { level: VIRUS_WAR });
+    await ada.ask("join", { level: BASE }, "queued");
+    await server.find({ name: "Ada" }).post((player) => player.transfer({ level: TEST }));
+    await ada.next("queued", { level: TEST });
+    expect(await ada.next("join_result")).toMatchObject({ outcome: "superseded" });
   });
 
   test("is turned away from a full level after a restart, and tries again when it was told to", async () => {

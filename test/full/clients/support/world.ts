@@ -36,11 +36,11 @@ const bank = defineShared({
   start: (world) => ({ message: (player, { value }) => world.send(player, { value: `bank heard ${value}` }) }),
 });
 
-/** A real server. `base` holds settings of the first level, and the rest are the server's own. */
-export function startWorld({ base, ...options } = {}) {
+/** A real server. `base` and `test` hold settings of those levels, and the rest are the server's own. */
+export function startWorld({ base, test, ...options } = {}) {
   const levels = [
     { type: BASE, name: "base", game: puppet, open: true, ...base },
-    { type: TEST, name: "test", game: puppet, open: true },
+    { type: TEST, name: "test", game: puppet, open: true, ...test },
     { type: VIRUS_WAR, name: "virus_war", game: virusWar, open: true, tickMs: 10 },
   ];
   // On a busy machine a driver may take seconds to start, or to come back.

@@ -56,6 +56,9 @@ void Seating::welcome(const v1::Welcome& packet) {
   if (!packet.resumed) {
     forget_place();
     if (request) request->stage = Stage::kUnsent;
+  } else if (!packet.queuing) {
+    queue_.reset();
+    if (request && request->stage == Stage::kQueued) request->stage = Stage::kDoubtful;
   }
   const bool restoring = packet.resumed && (seat_ || request);
   link_ = packet.placing || restoring ? LinkState::kArriving : LinkState::kUp;
@@ -82,7 +85,11 @@ void Seating::joined(const v1::Joined& packet) {
 }
 
 void Seating::queued(const v1::Queued& packet) {
-  if (Request* request = join_for(packet.level_type)) request->stage = Stage::kQueued;
+  if (Request* request = join_for(packet.level_type)) {
+    request->stage = Stage::kQueued;
+  } else if (head() && head()->stage == Stage::kQueued) {
+    settle({Outcome::kSuperseded});
+  }
   queue_ = packet;
   heard();
 }

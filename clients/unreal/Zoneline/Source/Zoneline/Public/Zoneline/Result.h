@@ -11,7 +11,7 @@ namespace zoneline {
 enum class Outcome : std::uint8_t {
   kOk,
   kRefused,
-  /// A later join or leave gave up this join's place in a queue.
+  /// A later join, leave or transfer gave up this join's place in a queue.
   kSuperseded,
   kDisconnected,
 };

@@ -32,7 +32,7 @@ class Seating {
   const std::optional<v1::Queued>& queue() const { return queue_; }
 
  private:
-  /// `kDoubtful`: sent on a link that has ended, so the server may or may not have it.
+  /// `kDoubtful`: it, or its answer, may have been lost with a link.
   enum class Stage { kUnsent, kSent, kDoubtful, kQueued };
   /// `kArriving`: the server is about to say, unasked, where the player is.
   enum class LinkState { kDown, kArriving, kUp };

@@ -201,6 +201,8 @@ struct Welcome {
   bool resumed{};
   /// The server is placing the player, so `joined`, `queued`, `redirect` or `refused` follows unasked.
   bool placing{};
+  /// The player is still in a queue. If not, any wait that the client knew of has ended, perhaps unheard.
+  bool queuing{};
 
   void ClearFields();
   void ReadFields(::zoneline::wire::Reader& fromWire);
@@ -677,6 +679,7 @@ inline void Welcome::ClearFields() {
   name.clear();
   resumed = {};
   placing = {};
+  queuing = {};
 }
 
 inline void Welcome::ReadFields(::zoneline::wire::Reader& fromWire) {
@@ -687,6 +690,7 @@ inline void Welcome::ReadFields(::zoneline::wire::Reader& fromWire) {
       case 26u: ::zoneline::wire::Delimited::read(fromWire, name); break;
       case 32u: ::zoneline::wire::Varint::read(fromWire, resumed); break;
       case 40u: ::zoneline::wire::Varint::read(fromWire, placing); break;
+      case 48u: ::zoneline::wire::Varint::read(fromWire, queuing); break;
       default: fromWire.skip(wireTag);
     }
   }
@@ -698,6 +702,7 @@ inline void Welcome::WriteFields(::zoneline::wire::Writer& toWire) const {
   ::zoneline::wire::write_unless_default<::zoneline::wire::Delimited>(toWire, 26u, name);
   ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 32u, resumed);
   ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 40u, placing);
+  ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 48u, queuing);
 }
 
 inline void Party::ClearFields() {
