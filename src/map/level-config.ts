@@ -103,6 +103,16 @@ export const levelsSchema = z
         seen.add(level[field]);
       });
     }
+    // A level with a mistake in it has no parsed options.
+    if (context.issues.length > 0) return;
+    const known = new Set(levels.flatMap(({ type, name }) => [type, name]));
+    levels.forEach(({ game, options }, index) => {
+      for (const level of game.destinations?.(options) ?? []) {
+        if (known.has(level)) continue;
+        const message = `there is no level ${JSON.stringify(level)}`;
+        context.addIssue({ code: "custom", path: [index, "options"], message });
+      }
+    });
   });
 
 /** A level as a studio declares it. */

@@ -25,6 +25,8 @@ export interface Game<
   readonly state?: State;
   /** Checks a level's `options` at start-up, and throws if they are wrong. A zod schema fits. */
   readonly options?: { parse(options: unknown): Options };
+  /** The levels that these options send players to. The server does not start if one is missing. */
+  destinations?(options: Options): readonly Destination["level"][];
   /** For a game that needs exactly this many seats in a channel, such as a board game. */
   readonly seats?: number;
   readonly level?: LevelRules<Options, LevelState, LevelEvent>;

@@ -229,7 +229,7 @@ test("friends meet by key, a dropped link resumes their match, and leaving forfe
 
 test("a queued player sees their place, can give it up, and enters when a seat is free", async () => {
   const vault = { type: 2, name: "vault", game: walk, capacity: 1, maxChannels: 1 };
-  const server = await startDemo({ levels: [DEFAULT_LEVELS[0], vault] });
+  const server = await startDemo({ levels: [{ ...DEFAULT_LEVELS[0], options: {} }, vault] });
   const holder = await seat(server, "Holder", vault.type);
   const page = await enter(server, "Ada");
   const place = page.getByText("Vault is full. You are number 1 in the queue.");

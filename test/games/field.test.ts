@@ -38,8 +38,13 @@ test.each([
   [{ monster: [] }, /options: Unrecognized key: "monster"/],
   [{ monsters: [{ x: 0, y: 0, stepMs: 0 }] }, /options\.monsters\[0\]\.stepMs/],
   [{ portal: { x: 0, y: 0 } }, /options\.portal\.to/],
+  [{ portal: { x: 0, y: 0, to: "cvae" } }, /^levels\[0\]\.options: there is no level "cvae"$/],
 ])("the options %j are refused at start-up, by name", (options, problem) => {
   expect(() => testGame(field, { level: { options } })).toThrow(problem);
+});
+
+test("a level with no options and a wrong setting is refused for that setting alone", () => {
+  expect(() => testGame(field, { level: { tickMs: 1 } })).toThrow(/^levels\[0\]\.tickMs: [^\n]*$/);
 });
 
 describe("the skill", () => {
@@ -199,6 +204,31 @@ describe("the portal", () => {
     usePortal(ada);
     await zone.tick(3);
     expect([ada.seat.levelType, events(ada)]).toMatchObject([1, [{ reason: RejectReason.PORTAL_REFUSED }]]);
+  });
+});
+
+describe("wounds", () => {
+  const options = { monsters: [{ ...POST, x: 100, damage: 30 }], portal: { x: 0, y: 0, to: "cave" } };
+
+  test.each([
+    ["a switch", ({ ada }) => ada.join("test", { channel: 1 })],
+    ["an evacuation", ({ zone }) => zone.core.map.find("test").registry.evacuate(0)],
+    ["the portal", ({ ada }) => usePortal(ada)],
+    ["leaving and joining", ({ ada }) => [ada.leave(), ada.join()]],
+  ])("they last through %s, and heal on time", async (_, move) => {
+    const { zone, ada } = await enter(options, {}, [{ type: 2, name: "cave", game: field }]);
+    cast(ada);
+    await zone.advance(1200);
+    expect(stateOf(ada.self).hitPoints).toBe(70);
+    move({ zone, ada });
+    await zone.advance(4000);
+    expect([ada.seat.visit, stateOf(ada.self).hitPoints]).toEqual([2, 70]);
+    await zone.advance(1000);
+    expect(stateOf(ada.self).hitPoints).toBe(100);
+
+    ada.join("test", { channel: 2 });
+    await zone.tick(3);
+    expect([ada.seat.visit, stateOf(ada.self).hitPoints]).toEqual([3, 100]);
   });
 });
 

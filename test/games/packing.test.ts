@@ -105,6 +105,10 @@ describe("field on a new node", () => {
     const [{ x, y }] = monsters(old.ada);
     const wounded = hitPoints(old.ada.self);
     const { zone, ada, bob, seat } = await old.next();
+    // Her data travels with her, as her `leave` hook left it.
+    const [before, after] = [old.zone, zone].map(({ core }) => core.people.find({ id: ada.id }));
+    old.opened.hooks.leave(before.placement.stay.avatar);
+    Object.assign(after.data, before.data);
     await seat(bob);
     await zone.advance(1000);
     await seat(ada);

@@ -16,18 +16,16 @@ const PLAYER_HIT_POINTS = 100;
 /** A player is whole again this long after the last bite. */
 const RECOVERY_MS = 5000;
 
-interface Condition {
+/** It is in a player's data while they are between rooms, so that no move heals them. */
+interface Wound {
   readonly hitPoints: number;
-  readonly readyInMs: number;
   readonly healedInMs: number;
 }
 
-const FRESH: Condition = { hitPoints: PLAYER_HIT_POINTS, readyInMs: 0, healedInMs: 0 };
-
 export interface PackedBattle {
   readonly monsters: readonly PackedMonster[];
-  /** By object ID. */
-  readonly players: readonly [string, Condition][];
+  /** The time until each player can cast, by object ID. */
+  readonly cooldowns: readonly [string, number][];
 }
 
 /** One channel's fighting: its monsters, and its players' casts and wounds. */
@@ -35,8 +33,8 @@ export class Battle {
   private readonly monsters: readonly Monster[];
   private readonly readyAtMs = new Map<FieldPlayer, number>();
   private readonly healedAtMs = new Map<FieldPlayer, number>();
-  /** Those who are on their way from the node that this room was on. */
-  private expected = new Map<string, Condition>();
+  /** The cooldowns of those who are on their way from the node that this room was on. */
+  private expected = new Map<string, number>();
   private readonly defeats: { add(): void };
   private readonly casts: { caster: FieldPlayer; monster: Monster; body: FieldNpc }[] = [];
 
@@ -54,16 +52,21 @@ export class Battle {
   }
 
   enter(player: FieldPlayer): void {
-    const { hitPoints, readyInMs, healedInMs } = this.expected.get(String(player.id)) ?? FRESH;
+    const wound = player.data.fieldWound as Wound | undefined;
+    delete player.data.fieldWound;
+    const hitPoints = wound?.hitPoints ?? PLAYER_HIT_POINTS;
+    const readyInMs = this.expected.get(String(player.id)) ?? 0;
     this.expected.delete(String(player.id));
     const { rangeCm, cooldownMs } = this.skill;
     const look = Number(player.id % BigInt(LOOKS));
     player.setState({ hitPoints, maxHitPoints: PLAYER_HIT_POINTS, look, rangeCm, cooldownMs });
     this.readyAtMs.set(player, this.room.now + readyInMs);
-    if (hitPoints < PLAYER_HIT_POINTS) this.healedAtMs.set(player, this.room.now + healedInMs);
+    if (wound) this.healedAtMs.set(player, this.room.now + wound.healedInMs);
   }
 
   exit(player: FieldPlayer): void {
+    const healedInMs = this.until(this.healedAtMs.get(player));
+    if (healedInMs > 0) player.data.fieldWound = { hitPoints: hitPointsOf(player), healedInMs } satisfies Wound;
     this.readyAtMs.delete(player);
     this.healedAtMs.delete(player);
   }
@@ -94,17 +97,14 @@ export class Battle {
   pack(): PackedBattle {
     // There will be no further tick here for accepted casts to land in.
     this.landCasts();
-    const players = [...this.room.players.values()].map((player): [string, Condition] => {
-      const [readyInMs, healedInMs] = [this.until(this.readyAtMs.get(player)), this.until(this.healedAtMs.get(player))];
-      return [String(player.id), { hitPoints: hitPointsOf(player), readyInMs, healedInMs }];
-    });
-    return { players, monsters: this.monsters.map((monster) => monster.pack()) };
+    const cooldowns = [...this.readyAtMs].map(([{ id }, atMs]): [string, number] => [String(id), this.until(atMs)]);
+    return { cooldowns, monsters: this.monsters.map((monster) => monster.pack()) };
   }
 
   /** The new node's options may list fewer monsters, or more. */
-  unpack({ monsters, players }: PackedBattle): void {
+  unpack({ monsters, cooldowns }: PackedBattle): void {
     for (const [index, packed] of monsters.entries()) this.monsters[index]?.unpack(packed);
-    this.expected = new Map(players);
+    this.expected = new Map(cooldowns);
   }
 
   private until(atMs: number | undefined): number {

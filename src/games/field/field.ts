@@ -20,6 +20,7 @@ export const field = defineGame({
   output: FieldEventSchema,
   state: FieldStateSchema,
   options: optionsSchema,
+  destinations: ({ portal }): string[] => (portal ? [portal.to] : []),
   open(room, { options }) {
     const battle = new Battle(room, options.skill, options.monsters);
     const stepThrough = options.portal ? openPortal(room, options.portal) : noPortal;

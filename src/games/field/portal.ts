@@ -1,5 +1,5 @@
 import { RejectReason } from "../../gen/zoneline/field/v1/field_pb.js";
-import { ObjectType, RefusalReason } from "../../index.js";
+import { ObjectType } from "../../index.js";
 import { distanceCm, type FieldPlayer, type FieldRoom, reject } from "./combat.js";
 import type { PortalOptions } from "./options.js";
 
@@ -14,9 +14,6 @@ export function openPortal(
       reject(player, RejectReason.OUT_OF_RANGE);
       return;
     }
-    player.transfer({ level: to, position: arrival }, (reason) => {
-      if (reason === RefusalReason.UNKNOWN_LEVEL) room.log.warn({ to }, "the portal leads to no level");
-      reject(player, RejectReason.PORTAL_REFUSED);
-    });
+    player.transfer({ level: to, position: arrival }, () => reject(player, RejectReason.PORTAL_REFUSED));
   };
 }

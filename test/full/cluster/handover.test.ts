@@ -1,8 +1,12 @@
+import { fromBinary } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
+import { field } from "../../../src/games/index.js";
+import { FieldRequestSchema, FieldStateSchema } from "../../../src/games/messages.js";
 import { CloseCode, defineGame } from "../../../src/index.js";
+import { encode } from "../../../src/room/packets.js";
 import { startRedis } from "../../support/redis.js";
 import { metricsReach, walk } from "../../support/server.js";
-import { seat } from "../../support/socket-player.js";
+import { greet, seat } from "../../support/socket-player.js";
 import { startNode } from "./fleet.js";
 
 const base = (level) => [{ type: 1, name: "base", game: walk, ...level }];
@@ -29,6 +33,48 @@ test.each(["pack", "save"])("a drain that loses Redis at the %s still saves its 
   await first.close();
   expect([CloseCode.SHUTDOWN, CloseCode.SERVER_ERROR]).toContain(await player.closed);
   expect(saves.at(-1)).toEqual({ gold: 5 });
+});
+
+/** Resolves once the first node knows of it, and so would drain into it. */
+async function startSecond(redis, levels, first) {
+  await startNode(redis, { levels });
+  await metricsReach(first, { zoneline_known_nodes: 2 });
+}
+
+/** Drains the node, and returns the player's connection to the next. */
+async function followDrain(node, player) {
+  void node.close();
+  const { url, ticket } = await player.next("redirect");
+  return greet({ url }, { ticket });
+}
+
+test("a player of `field` who is knocked out is still so after a drain", async () => {
+  const redis = await startRedis();
+  const options = { monsters: [{ x: 100, y: 0, roamCm: 0, damage: 100 }] };
+  const levels = base({ game: field, options, spawns: [{ x: 0, y: 0 }] });
+  const first = await startNode(redis, { levels });
+  const player = await seat(first);
+  const hitPoints = ({ self }) => fromBinary(FieldStateSchema, self.state).hitPoints;
+  await startSecond(redis, levels, first);
+  player.send("game", { payload: encode(FieldRequestSchema, { kind: { case: "cast", value: {} } }) });
+  await player.until(() => hitPoints(player) === 0);
+  const moved = await followDrain(first, player);
+  const { spawns } = await moved.next("tick");
+  const { state } = spawns.find(({ objectId }) => objectId === player.id);
+  expect(fromBinary(FieldStateSchema, state).hitPoints).toBe(0);
+});
+
+test("a player who queues from a seat is told on the next node that the wait goes on", async () => {
+  const redis = await startRedis();
+  const levels = [...base({ capacity: 1, maxChannels: 1 }), { type: 2, name: "town", game: walk }];
+  const first = await startNode(redis, { levels });
+  const [inside, waiting] = [await seat(first), await seat(first, "", 2)];
+  waiting.send("join", { levelType: 1 });
+  await waiting.next("queued");
+  await startSecond(redis, levels, first);
+  const moved = await Promise.all([inside, waiting].map((player) => followDrain(first, player)));
+  expect(moved.map(({ welcome }) => welcome.queuing)).toEqual([false, true]);
+  expect(await moved[1].next("queued")).toMatchObject({ levelType: 1, position: 1 });
 });
 
 test("a rolling restart brings in a new capacity, but keeps one that an operator set", async () => {
