@@ -1,17 +1,18 @@
 import { setImmediate } from "node:timers/promises";
 import { Dice } from "./dice.js";
 import { cluster } from "./scenarios/cluster.js";
-import { burst, drain, outage } from "./scenarios/promises.js";
+import { burst, death, drain, outage } from "./scenarios/promises.js";
 import { long, single } from "./scenarios/single.js";
 import { type Watchers, World } from "./world.js";
 
 /** Weights are each one's share of the default mix, in seeds per thousand. */
 export const SCENARIOS = {
-  single: { weight: 952, play: single },
+  single: { weight: 950, play: single },
   long: { weight: 2, play: long },
   cluster: { weight: 40, play: cluster },
   burst: { weight: 2, play: burst },
   drain: { weight: 2, play: drain },
+  death: { weight: 2, play: death },
   outage: { weight: 2, play: outage },
 };
 

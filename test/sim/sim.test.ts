@@ -49,6 +49,8 @@ test("N joins at once, through any nodes, give exactly ceil(N / capacity) channe
 
 test("a rolling restart loses no player, position, room or level timer", () => sweep("drain", 15));
 
+test("a dead node's channels and leases are freed within 10 s", () => sweep("death", 10));
+
 test("a Redis outage closes and moves nobody", () => sweep("outage", 10));
 
 test.each(Object.keys(SCENARIOS))("the same seed gives the same bytes, and another gives others: %s", async (name) => {

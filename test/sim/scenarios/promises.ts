@@ -123,6 +123,17 @@ export async function drain(world) {
   await finish(world);
 }
 
+/** Within 10 s of any node's death, the others hold every lease, and have no record of its channels. */
+export async function death(world) {
+  const { dice } = world;
+  await seatCrowd(world, dice.int(3, 12), { capacity: dice.int(1, 4) });
+  await world.timeline.run(dice.int(0, 500));
+  const doomed = dice.pick(world.nodes.filter(({ zone }) => zone.map.levels[0].channels.size > 0));
+  doomed.kill();
+  await world.untilNo(() => unrest(world), 10_000);
+  await finish(world);
+}
+
 /** While Redis is away, and when it comes back with or without its data, nobody is closed or moved. */
 export async function outage(world) {
   const { dice } = world;
