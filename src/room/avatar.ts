@@ -3,7 +3,6 @@ import { CloseCode, RefusalReason } from "../gen/zoneline/v1/codes_pb.js";
 import { ObjectType } from "../gen/zoneline/v1/world_pb.js";
 import { checkAtLeast, checkDestination, GAME_LIMITS } from "./checks.js";
 import type { Destination, Player, PlayerData, Position } from "./game.js";
-import { Helm } from "./input.js";
 import { MoveCheck } from "./movement.js";
 import { gamePacket, packet } from "./packets.js";
 import { toPose } from "./pose.js";
@@ -14,7 +13,6 @@ import type { Arrival, Visit } from "./visit.js";
 /** A player's body in one room, and the game's handle on them. */
 export class Avatar extends RoomObject implements Player {
   readonly isPlayer = true;
-  readonly helm: Helm;
   readonly moves: MoveCheck;
   carried: boolean;
   heldUntilMs = 0;
@@ -29,8 +27,7 @@ export class Avatar extends RoomObject implements Player {
   ) {
     super(room.scene, visit.person.id, ObjectType.PLAYER, visit.person.name);
     this.carried = visit.arrival.carried ?? false;
-    this.helm = new Helm(this, room, visit.number);
-    this.moves = new MoveCheck(room.level, room.nowMs, visit.arrival.bankCm);
+    this.moves = new MoveCheck(room.level, visit.number, room.nowMs, visit.arrival.bankCm);
   }
 
   get account(): string | undefined {
@@ -43,6 +40,11 @@ export class Avatar extends RoomObject implements Player {
 
   get connected(): boolean {
     return this.viewer !== undefined && this.viewer.connection === this.visit.person.connection;
+  }
+
+  /** Whether the room still listens to them. */
+  get isHeard(): boolean {
+    return this.present && !this.dismissed && !this.room.ending;
   }
 
   get topSpeedCmPerSecond(): number {

@@ -33,6 +33,7 @@ export class MoveCheck {
 
   constructor(
     private readonly level: LevelSettings,
+    private readonly visit: number,
     private bankedMs: number,
     bankCm: number | undefined,
   ) {
@@ -55,8 +56,9 @@ export class MoveCheck {
     this.speed = cmPerSecond;
   }
 
-  /** Whether the move left the client before it had seen the last correction. */
-  isStale(lastCorrection: number | undefined, nowMs: number): boolean {
+  /** Whether the move left the client before it had seen this room's `joined`, or the last correction. */
+  isStale(visit: number, lastCorrection: number | undefined, nowMs: number): boolean {
+    if (visit !== 0 && visit !== this.visit) return true;
     if (lastCorrection === undefined) return nowMs - this.teleportedMs < TELEPORT_FLIGHT_MS;
     return lastCorrection < this.corrections;
   }

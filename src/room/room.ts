@@ -10,6 +10,7 @@ import type { Game, Level, Point } from "./game.js";
 import { GameRoom } from "./game-room.js";
 import { Grid } from "./grid.js";
 import { Members } from "./members.js";
+import { MoveQueue } from "./move-queue.js";
 import { seededRandom } from "./random.js";
 import { Replicator } from "./replicator.js";
 import { Scene } from "./scene.js";
@@ -35,6 +36,7 @@ export class Room {
   readonly scene: Scene;
   readonly replicator: Replicator;
   readonly members = new Members(this);
+  readonly moves = new MoveQueue(this);
   readonly timers: TickTimers;
   readonly random: () => number;
   hooks: Handler["hooks"] = {};
@@ -95,6 +97,7 @@ export class Room {
 
   /** Queues the engine's own work, which runs even after the room has ended. */
   enqueue(job: Job): void {
+    this.moves.endRun();
     this.jobs.post(job);
     this.wake();
   }
@@ -205,6 +208,7 @@ export class Room {
   private tick(lagMs: number): boolean {
     const { timer, stats } = this.services;
     const startMs = timer.now();
+    this.moves.endRun();
     this.jobs.drain();
     this.step();
     if (this.ending) this.members.removeAll(this.ending);

@@ -2,11 +2,12 @@ import { fromBinary } from "@bufbuild/protobuf";
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import { type ClientPacket, ClientPacketSchema, type Hello } from "../gen/zoneline/v1/packets_pb.js";
 import type { Timer } from "../jobs/job-timer.js";
-import type { Helm } from "../room/input.js";
+import type { Avatar } from "../room/avatar.js";
+import type { MoveQueue, Step } from "../room/move-queue.js";
 import type { Connection, Ending, Session } from "../transport/connection.js";
 import { dispatch } from "./dispatch.js";
 import { type Caller, logIn } from "./login.js";
-import { decodeMove } from "./move-decoder.js";
+import { decodeMove, stepOf } from "./move-decoder.js";
 import type { Presence } from "./presence.js";
 import type { SessionServices } from "./services.js";
 
@@ -15,7 +16,7 @@ const MAX_EARLY_BYTES = 32 * 1024;
 
 function decode(bytes: Uint8Array): ClientPacket | undefined {
   try {
-    return decodeMove(bytes) ?? fromBinary(ClientPacketSchema, bytes, { readUnknownFields: false });
+    return fromBinary(ClientPacketSchema, bytes, { readUnknownFields: false });
   } catch {
     return undefined;
   }
@@ -27,9 +28,12 @@ export function endingLabel(ending: Ending): string {
 
 /** One connection: it waits for `hello`, logs in, and from then on speaks for a player. */
 export class ClientSession implements Session, Caller {
+  // Kept to hand, because on a full server each object between socket and room is a cache miss, and 1% of all CPU.
+  private avatar: Avatar | undefined;
+  private moves: MoveQueue | undefined;
+
   private state: "greeting" | "logging in" | "playing" | "closed" = "greeting";
   private player: Presence | undefined;
-  private helm: Helm | undefined;
   private deadline: Timer | undefined;
   private leavePending: (() => void) | undefined;
   private early: Uint8Array[] = [];
@@ -54,15 +58,19 @@ export class ClientSession implements Session, Caller {
   }
 
   received(bytes: Uint8Array): void {
-    if (this.services.redirects.has(this.connection)) return;
-    if (this.state === "logging in") this.keepForLater(bytes);
-    else if (this.state !== "closed") this.handle(decode(bytes));
+    const { avatar, moves } = this;
+    // Even to test `avatar` would fetch it.
+    const step = moves && decodeMove(bytes);
+    if (step) moves.add(avatar as Avatar, step);
+    else if (this.state === "logging in") this.keepForLater(bytes);
+    else if (this.state !== "closed" && !this.services.redirects.has(this.connection)) this.handle(decode(bytes));
   }
 
   disconnected(ending: Ending): void {
     // A login in progress keeps its place, or hanging up would be a way to start them without limit.
     if (this.state === "greeting") this.stopPending();
     this.state = "closed";
+    this.letGo();
     const redirected = this.services.redirects.forget(this.connection);
     this.services.stats.count("disconnects", endingLabel(redirected ? CloseCode.REDIRECTED : ending));
     this.player?.disconnected(this.connection, ending);
@@ -72,18 +80,26 @@ export class ClientSession implements Session, Caller {
     this.player = player;
   }
 
+  letGo(): void {
+    this.avatar = undefined;
+    this.moves = undefined;
+  }
+
   private handle(packet: ClientPacket | undefined): void {
     if (!packet) this.connection.close(CloseCode.MALFORMED);
-    else if (this.player && packet.kind.case === "move") this.helmOf(this.player)?.steer(packet.kind.value);
+    else if (this.player && packet.kind.case === "move") this.steer(this.player, stepOf(packet.kind.value));
     else if (this.player) dispatch(this.player, packet, this.services);
     else if (packet.kind.case === "hello") this.greeted(packet.kind.value).catch(this.services.onError);
     else if (packet.kind.case === undefined) this.services.stats.count("unknown_packets");
     else this.connection.close(CloseCode.HELLO_EXPECTED);
   }
 
-  private helmOf(player: Presence): Helm | undefined {
-    if (!this.helm || this.helm.abandoned) this.helm = player.placement.avatar?.helm;
-    return this.helm;
+  private steer({ placement: { stay, avatar } }: Presence, step: Step): void {
+    if (!stay || !avatar) return;
+    stay.pilot = this;
+    this.avatar = avatar;
+    this.moves = avatar.room.moves;
+    this.moves.add(avatar, step);
   }
 
   private async greeted(hello: Hello): Promise<void> {

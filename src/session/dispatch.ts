@@ -10,7 +10,7 @@ import type { SessionServices } from "./services.js";
 /** Answers go in order, so refusals too wait behind a slow list. Within its rate, a client comes nowhere near this. */
 const MAX_WAITING_LISTS = 1000;
 
-/** Sends a welcomed player's packet on its way. Moves have a shorter way, through their `Helm`. */
+/** Sends a welcomed player's packet on its way. Moves have a shorter way, to the room's `MoveQueue`. */
 export function dispatch(player: Presence, { kind }: ClientPacket, services: SessionServices): void {
   switch (kind.case) {
     case "game":

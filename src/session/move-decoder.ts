@@ -1,6 +1,7 @@
 import type { DescField } from "@bufbuild/protobuf";
-import { type ClientPacket, ClientPacketSchema, MoveSchema } from "../gen/zoneline/v1/packets_pb.js";
+import { ClientPacketSchema, type Move, MoveSchema } from "../gen/zoneline/v1/packets_pb.js";
 import { PosInfoSchema } from "../gen/zoneline/v1/world_pb.js";
+import type { Step } from "../room/move-queue.js";
 
 // Moves are nearly all that a server receives, so they are read directly, and tested against protobuf-es.
 
@@ -45,24 +46,28 @@ class Varints {
 }
 
 /** A move as any stock encoder writes it, with its fields in order. Anything else is left for the library. */
-export function decodeMove(bytes: Uint8Array): ClientPacket | undefined {
+export function decodeMove(bytes: Uint8Array): Step | undefined {
   const end = bytes.length;
   if (end < HEADER_BYTES || bytes[0] !== MOVE || bytes[1] !== end - 2 || bytes[2] !== POS_INFO) return undefined;
   const posEnd = HEADER_BYTES + (bytes[3] as number);
   if (posEnd > end) return undefined;
   const fields = new Varints(bytes);
-  const posInfo = {
-    $typeName: PosInfoSchema.typeName,
-    x: fields.signed(X, posEnd),
-    y: fields.signed(Y, posEnd),
-    z: fields.signed(Z, posEnd),
-    yaw: fields.signed(YAW, posEnd),
-    animation: fields.take(ANIMATION, posEnd) ?? 0,
-  };
+  const x = fields.signed(X, posEnd);
+  const y = fields.signed(Y, posEnd);
+  const z = fields.signed(Z, posEnd);
+  const yaw = fields.signed(YAW, posEnd);
+  const animation = fields.take(ANIMATION, posEnd) ?? 0;
   if (fields.at !== posEnd) return undefined;
   const lastCorrection = fields.take(LAST_CORRECTION, end);
   const visit = fields.take(VISIT, end) ?? 0;
-  if (fields.at !== end) return undefined;
-  const value = { $typeName: MoveSchema.typeName, posInfo, lastCorrection, visit };
-  return { $typeName: ClientPacketSchema.typeName, kind: { case: "move", value } };
+  return fields.at === end ? { x, y, z, yaw, animation, lastCorrection, visit } : undefined;
+}
+
+/** Outside every level, so that a move with no position is corrected like any other bad one. */
+const NOWHERE = { x: 2 ** 31 - 1, y: 0, z: 0, yaw: 0, animation: 0 };
+
+/** The same, for a move that the library has read. */
+export function stepOf({ posInfo, lastCorrection, visit }: Move): Step {
+  const { x, y, z, yaw, animation } = posInfo ?? NOWHERE;
+  return { x, y, z, yaw, animation, lastCorrection, visit };
 }

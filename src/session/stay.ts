@@ -20,6 +20,8 @@ export class Stay implements Visit, Occupant {
   /** Undefined if the grant had lapsed. */
   readonly seat: HostedSeat | undefined;
   avatar: Avatar | undefined;
+  /** The session that keeps the avatar to hand, and must be told when it no longer may. */
+  pilot: { letGo(): void } | undefined;
   arrival: Arrival = {};
   /** The client has been told that it is here. */
   shown = false;
@@ -70,7 +72,7 @@ export class Stay implements Visit, Occupant {
   async end(when: "now" | "after hold"): Promise<void> {
     const { avatar } = this;
     this.leaving = true;
-    avatar?.helm.abandon();
+    this.pilot?.letGo();
     if (!avatar) this.release();
     else if (when === "now") avatar.room.members.leave(avatar);
     else avatar.room.members.leaveAfterHold(avatar);
@@ -105,7 +107,7 @@ export class Stay implements Visit, Occupant {
 
   private release(): void {
     this.over = true;
-    this.avatar?.helm.abandon();
+    this.pilot?.letGo();
     this.seat?.channel.release(this.seat);
     this.wake();
   }

@@ -4,7 +4,7 @@ import { DEFAULT_LEVELS } from "../../src/cli/default-levels.js";
 import { ClientPacketSchema } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { CloseCode } from "../../src/index.js";
 import { seededRandom } from "../../src/room/random.js";
-import { decodeMove } from "../../src/session/move-decoder.js";
+import { decodeMove, stepOf } from "../../src/session/move-decoder.js";
 import { testGame } from "../../src/testing/index.js";
 import { authenticate, memoryStore } from "./accounts.js";
 import { packetSource } from "./packets.js";
@@ -60,7 +60,10 @@ export async function fuzz(seed, count) {
     const bytes = nextPacket();
     const kind = kindOf(bytes);
     const direct = decodeMove(bytes);
-    if (direct) expect(direct, Buffer.from(bytes).toString("hex")).toEqual(fromBinary(ClientPacketSchema, bytes));
+    if (direct) {
+      const library = stepOf(fromBinary(ClientPacketSchema, bytes).kind.value);
+      expect([kind, direct], Buffer.from(bytes).toString("hex")).toEqual(["move", library]);
+    }
     // Most of what would end a connection goes to a new one, so that players last long enough to get into trouble.
     const welcomed = random() < (closeCodeFor(kind, true) ? 0.02 : 0.98);
     const index = Math.floor(random() * 32);

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ClientPacketSchema } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { encode } from "../../src/room/packets.js";
-import { decodeMove } from "../../src/session/move-decoder.js";
+import { decodeMove, stepOf } from "../../src/session/move-decoder.js";
 
 const unsigned = fc.oneof(fc.constantFrom(0, 127, 128, 16_384, 2 ** 31, 2 ** 32 - 1), fc.nat(2 ** 32 - 1));
 const signed = fc.oneof(fc.constantFrom(0, 63, 64, -64, -65, 2 ** 31 - 1, -(2 ** 31)), fc.integer());
@@ -15,10 +15,17 @@ const encodedMove = fc
   })
   .map((value) => encode(ClientPacketSchema, { kind: { case: "move", value } }));
 
-const library = (bytes) => fromBinary(ClientPacketSchema, bytes, { readUnknownFields: false });
+function library(bytes) {
+  const { kind } = fromBinary(ClientPacketSchema, bytes);
+  const { x, y, z, yaw, animation } = kind.value.posInfo;
+  return { x, y, z, yaw, animation, lastCorrection: kind.value.lastCorrection, visit: kind.value.visit };
+}
 
 test("every move that protobuf-es writes is read directly, and as protobuf-es reads it", () => {
-  const agrees = (bytes) => void expect(decodeMove(bytes)).toEqual(library(bytes));
+  const agrees = (bytes) => {
+    expect(decodeMove(bytes)).toEqual(library(bytes));
+    expect(stepOf(fromBinary(ClientPacketSchema, bytes).kind.value)).toEqual(library(bytes));
+  };
   fc.assert(fc.property(encodedMove, agrees), { seed: 1, numRuns: 2000 });
 });
 

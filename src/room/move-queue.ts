@@ -1,0 +1,67 @@
+import type { Avatar } from "./avatar.js";
+import type { Pose } from "./game.js";
+import type { Room } from "./room.js";
+
+/** A client's `move`, as one flat record. */
+export interface Step extends Pose {
+  readonly lastCorrection: number | undefined;
+  readonly visit: number;
+}
+
+/** Each mover, then their step. */
+type Run = (Avatar | Step)[];
+
+function gameAllows(avatar: Avatar, to: Pose): boolean {
+  const { room } = avatar;
+  return !room.hooks.allowMove || room.members.guardFor(avatar, () => room.hooks.allowMove?.(avatar, to)) === true;
+}
+
+function apply(avatar: Avatar, { x, y, z, yaw, animation, lastCorrection, visit }: Step): void {
+  const { room, moves, position: from } = avatar;
+  const { nowMs } = room;
+  if (!avatar.isHeard || moves.isStale(visit, lastCorrection, nowMs)) return;
+  const to = { x, y, z, yaw: (yaw % 360) | 0, animation };
+  const good = moves.allows(from, to, nowMs) && gameAllows(avatar, to);
+  // The game may have teleported them instead of answering.
+  if (avatar.position !== from) return;
+  if (good) {
+    moves.spend(from, to);
+    room.scene.move(avatar, to);
+  } else if (moves.correct(nowMs)) {
+    room.services.stats.count("corrections", room.level.name);
+    avatar.sendCorrection();
+  }
+}
+
+/** A room's moves, in order with its other jobs. Those that arrive one after another share a job. */
+export class MoveQueue {
+  private run: Run | undefined;
+
+  constructor(private readonly room: Room) {}
+
+  add(avatar: Avatar, step: Step): void {
+    (this.run ?? this.startRun()).push(avatar, step);
+  }
+
+  /** Later moves will run after every job that is queued now. */
+  endRun(): void {
+    this.run = undefined;
+  }
+
+  private startRun(): Run {
+    const run: Run = [];
+    this.room.enqueue(() => this.applyAll(run));
+    this.run = run;
+    return run;
+  }
+
+  private applyAll(run: Run): void {
+    for (let at = 0; at < run.length; at += 2) {
+      try {
+        apply(run[at] as Avatar, run[at + 1] as Step);
+      } catch (error) {
+        this.room.services.onError(error);
+      }
+    }
+  }
+}
