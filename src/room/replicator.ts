@@ -1,12 +1,12 @@
-import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type ObjectInfoSchema, TickSchema } from "../gen/zoneline/v1/world_pb.js";
+import { ObjectInfoSchema, TickSchema } from "../gen/zoneline/v1/world_pb.js";
 import type { Connection, Publisher } from "../transport/connection.js";
 import type { Point } from "./game.js";
 import { type Cell, inSight } from "./grid.js";
 import { Outbox } from "./outbox.js";
-import { encode, packet } from "./packets.js";
+import { encode } from "./packets.js";
 import type { RoomObject } from "./room-object.js";
 import type { Scene } from "./scene.js";
+import { encodeSpawn } from "./spawn-encoder.js";
 import type { TickEncoder, TickParts } from "./tick-encoder.js";
 import { Viewer } from "./viewer.js";
 
@@ -52,8 +52,8 @@ export class Replicator {
     const unsent = this.outbox.takeFor(viewer, object.cell as Cell);
     if (viewer.cell) return unsent;
     // It came and went within one tick, and its packets still need a room to belong to.
-    const baseline = { serverTimeMs: BigInt(timeMs), spawns: [this.describe(object)] };
-    return [viewer.greeting, packet({ case: "tick", value: baseline }), ...unsent];
+    const baseline = { changes: [], fields: [this.describe(object)] };
+    return [(this.encoder.frame([viewer.greeting], timeMs, baseline, unsent) as Uint8Array).slice()];
   }
 
   send(object: RoomObject, bytes: Uint8Array): void {
@@ -139,7 +139,7 @@ export class Replicator {
   }
 
   private spawn(object: RoomObject): Uint8Array {
-    object.spawnBytes ??= encode(TickSchema, { spawns: [this.describe(object)] });
+    object.spawnBytes ??= this.describe(object);
     return object.spawnBytes;
   }
 
@@ -148,14 +148,9 @@ export class Replicator {
     return object.despawnBytes;
   }
 
-  private describe({
-    id,
-    type,
-    name,
-    slot,
-    position,
-    stateBytes,
-  }: RoomObject): MessageInitShape<typeof ObjectInfoSchema> {
-    return { objectId: id, objectType: type, name, slot, posInfo: position, state: stateBytes, ...this.address };
+  private describe(object: RoomObject): Uint8Array {
+    const { id: objectId, type: objectType, name, slot, stateBytes: state } = object;
+    object.portrait ??= encode(ObjectInfoSchema, { objectId, objectType, name, slot, state, ...this.address });
+    return encodeSpawn(object.portrait, object.position);
   }
 }

@@ -27,6 +27,8 @@ export class RoomObject implements GameObject {
   dirty = false;
   /** This tick's changes, kept apart from its cell's when it has crossed from another. */
   changes: Changes | undefined;
+  /** Its encoded `ObjectInfo` without the position, good until its state changes. */
+  portrait: Uint8Array | undefined;
   /** Its encoded spawn, good until it changes. */
   spawnBytes: Uint8Array | undefined;
   despawnBytes: Uint8Array | undefined;
@@ -51,6 +53,7 @@ export class RoomObject implements GameObject {
     this.state = state;
     if (Buffer.compare(bytes, this.stateBytes) === 0) return;
     this.stateBytes = bytes;
+    this.portrait = undefined;
     if (this.present) this.scene.touch(this);
   }
 }

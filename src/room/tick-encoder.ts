@@ -3,6 +3,16 @@ import { TickSchema } from "../gen/zoneline/v1/world_pb.js";
 import type { SendBuffer } from "../transport/send-buffer.js";
 import type { Pose } from "./game.js";
 import { encode } from "./packets.js";
+import {
+  MAX_VARINT_BYTES,
+  tagOf,
+  totalBytes,
+  varintBytes,
+  writeAll,
+  writeTagged,
+  writeVarint,
+  zigzag,
+} from "./wire.js";
 
 // Moves are nearly all that a server sends, so they are written directly, and tested against protobuf-es.
 
@@ -30,54 +40,13 @@ export interface TickParts {
   readonly fields: Uint8Array[];
 }
 
-const LENGTH_DELIMITED = 2;
 const { slots, dx, dy, dz, dyaw, danimation, serverTimeMs } = TickSchema.field;
-const COLUMN_TAGS = [slots, dx, dy, dz, dyaw, danimation].map((field) => (field.number << 3) | LENGTH_DELIMITED);
+const COLUMN_TAGS = [slots, dx, dy, dz, dyaw, danimation].map(tagOf);
 const COLUMNS = COLUMN_TAGS.length;
-const TIME_TAG = serverTimeMs.number << 3;
-const PACKETS_TAG = (ServerFrameSchema.field.packets.number << 3) | LENGTH_DELIMITED;
-const TICK_TAG = (ServerPacketSchema.field.tick.number << 3) | LENGTH_DELIMITED;
-const MAX_VARINT_BYTES = 5;
+const TIME_TAG = tagOf(serverTimeMs);
+const PACKETS_TAG = tagOf(ServerFrameSchema.field.packets);
+const TICK_TAG = tagOf(ServerPacketSchema.field.tick);
 const NONE: readonly Uint8Array[] = [];
-
-function varintBytes(value: number): number {
-  let bytes = 1;
-  for (let limit = 0x80; value >= limit; limit *= 0x80) bytes++;
-  return bytes;
-}
-
-function writeVarint(into: Uint8Array, start: number, value: number): number {
-  let at = start;
-  let rest = value;
-  // Division, since a time in milliseconds outgrows 32 bits.
-  for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) into[at++] = (rest & 0x7f) | 0x80;
-  into[at] = rest;
-  return at + 1;
-}
-
-function writeTagged(into: Uint8Array, at: number, tag: number, value: number): number {
-  into[at] = tag;
-  return writeVarint(into, at + 1, value);
-}
-
-function writeAll(into: Uint8Array, start: number, pieces: readonly Uint8Array[]): number {
-  let at = start;
-  for (const piece of pieces) {
-    into.set(piece, at);
-    at += piece.length;
-  }
-  return at;
-}
-
-function totalBytes(pieces: readonly Uint8Array[]): number {
-  let total = 0;
-  for (const piece of pieces) total += piece.length;
-  return total;
-}
-
-function zigzag(value: number): number {
-  return ((value << 1) ^ (value >> 31)) >>> 0;
-}
 
 /** Turns changes into frames. A server has one, since rooms tick one at a time. */
 export class TickEncoder {

@@ -1,12 +1,10 @@
-import type { DescField } from "@bufbuild/protobuf";
 import { ClientPacketSchema, type Move, MoveSchema } from "../gen/zoneline/v1/packets_pb.js";
 import { PosInfoSchema } from "../gen/zoneline/v1/world_pb.js";
 import type { Step } from "../room/move-queue.js";
+import { tagOf } from "../room/wire.js";
 
 // Moves are nearly all that a server receives, so they are read directly, and tested against protobuf-es.
 
-const LENGTH_DELIMITED = 2;
-const tagOf = (field: DescField): number => (field.number << 3) | (field.message ? LENGTH_DELIMITED : 0);
 const MOVE = tagOf(ClientPacketSchema.field.move);
 const POS_INFO = tagOf(MoveSchema.field.posInfo);
 const LAST_CORRECTION = tagOf(MoveSchema.field.lastCorrection);

@@ -1,0 +1,52 @@
+// The pieces of protobuf's wire format that the direct codecs share.
+
+import type { DescField } from "@bufbuild/protobuf";
+
+const LENGTH_DELIMITED = 2;
+
+/** For 32 bits. */
+export const MAX_VARINT_BYTES = 5;
+
+/** A single byte, for a field numbered under 16 that is an integer, a message or a packed list. */
+export function tagOf(field: DescField): number {
+  return (field.number << 3) | (field.fieldKind === "scalar" ? 0 : LENGTH_DELIMITED);
+}
+
+export function varintBytes(value: number): number {
+  let bytes = 1;
+  for (let limit = 0x80; value >= limit; limit *= 0x80) bytes++;
+  return bytes;
+}
+
+export function writeVarint(into: Uint8Array, start: number, value: number): number {
+  let at = start;
+  let rest = value;
+  // Division, since a time in milliseconds outgrows 32 bits.
+  for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) into[at++] = (rest & 0x7f) | 0x80;
+  into[at] = rest;
+  return at + 1;
+}
+
+export function writeTagged(into: Uint8Array, at: number, tag: number, value: number): number {
+  into[at] = tag;
+  return writeVarint(into, at + 1, value);
+}
+
+export function writeAll(into: Uint8Array, start: number, pieces: readonly Uint8Array[]): number {
+  let at = start;
+  for (const piece of pieces) {
+    into.set(piece, at);
+    at += piece.length;
+  }
+  return at;
+}
+
+export function totalBytes(pieces: readonly Uint8Array[]): number {
+  let total = 0;
+  for (const piece of pieces) total += piece.length;
+  return total;
+}
+
+export function zigzag(value: number): number {
+  return ((value << 1) ^ (value >> 31)) >>> 0;
+}
