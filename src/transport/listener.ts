@@ -1,7 +1,7 @@
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import type { JobTimer, Timer } from "../jobs/job-timer.js";
 import { clientAddress, Networks } from "./address.js";
-import type { Publisher, SessionFactory } from "./connection.js";
+import type { Publisher, Session, SessionFactory } from "./connection.js";
 import { ReadPacer } from "./read-pacer.js";
 import { type ConnectionLimits, SocketConnection, SWEEP_MS } from "./socket-connection.js";
 import { loadUws, type Uws, type UwsApp, type UwsBehavior, type UwsRequest, type UwsSocket } from "./uws.js";
@@ -20,8 +20,8 @@ interface SocketData {
   readonly address: string;
 }
 
-/** The connection is kept on the socket itself, since `getUserData` is a native call. */
-type Socket = UwsSocket<SocketData> & { connection: SocketConnection };
+/** Both are on the socket itself: `getUserData` is a native call, and side by side they are fetched together. */
+type Socket = UwsSocket<SocketData> & { connection: SocketConnection; session: Session };
 
 /** Without this, two servers share a port in silence. */
 const EXCLUSIVE_PORT = 1;
@@ -110,11 +110,11 @@ export class Listener implements Publisher {
         response.upgrade({ address }, key, request.getHeader("sec-websocket-protocol"), "", context);
       },
       open: (socket): void => this.accept(socket),
-      message: (socket, message, isBinary): void => {
-        const { connection } = socket;
+      message: ({ connection, session }, message, isBinary): void => {
+        const bytes = new Uint8Array(message);
         pacer.heard(this.open.size);
         try {
-          connection.received(message, isBinary);
+          if (connection.admits(bytes, isBinary)) session.received(bytes);
         } catch (error) {
           this.options.onError(error);
           connection.close(CloseCode.SERVER_ERROR);
@@ -130,6 +130,7 @@ export class Listener implements Publisher {
     const { timer, limits, createSession } = this.options;
     const connection = new SocketConnection(socket, socket.getUserData().address, limits, timer, createSession);
     socket.connection = connection;
+    socket.session = connection.session;
     this.open.add(connection);
     // Phase 0 shares its wake-ups with the rooms' ticks.
     this.sweeper ??= timer.every(SWEEP_MS, () => this.sweep(), 0);

@@ -29,7 +29,8 @@ export class ReadPacer {
   heard(connections: number): void {
     if (this.pending || connections < READ_PAUSE_CONNECTIONS) return;
     this.pending = true;
-    setImmediate(this.pause);
+    // A turn later, because epoll looks once more at each socket that was ready, which is cheap only while they are cached.
+    setImmediate(() => setImmediate(this.pause));
   }
 
   private readonly pause = (): void => {

@@ -76,11 +76,12 @@ export class SocketConnection implements Connection {
     if (++this.unbilled > this.credit) this.bill(this.timer.now());
   }
 
-  received(message: ArrayBuffer, isBinary: boolean): void {
+  /** Whether the session should get this message. One that breaks a limit closes the connection. */
+  admits(message: Uint8Array, isBinary: boolean): boolean {
     this.heard();
     if (!isBinary) this.close(CloseCode.TEXT_FRAME);
-    else if (message.byteLength > this.limits.maxMessageBytes) this.close(CloseCode.TOO_LARGE);
-    else if (this.socket) this.session.received(new Uint8Array(message));
+    else if (message.length > this.limits.maxMessageBytes) this.close(CloseCode.TOO_LARGE);
+    return this.socket !== undefined;
   }
 
   /** uWS's own backpressure limit skips frames and carries on. We buffer them all, and close instead. */

@@ -16,6 +16,7 @@ test.each([
   const sleeps = [];
   const pacer = new ReadPacer(timer, longestMs, (durationMs) => sleeps.push(durationMs));
   for (let message = 0; message < 3; message++) pacer.heard(connections);
+  await nextTurn();
   expect(sleeps).toEqual([]);
   await nextTurn();
   expect(sleeps).toEqual(expected);
