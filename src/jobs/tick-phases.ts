@@ -1,7 +1,7 @@
 import { Beat } from "./beat.js";
 
-/** Where in its period each phase falls, in the order that spreads them most evenly. */
-const FRACTIONS = [0, 4, 2, 6, 1, 5, 3, 7].map((eighths) => eighths / 8);
+/** Where in its period each phase falls, in the order that spreads them most evenly. More would crowd out reading. */
+const FRACTIONS = [0, 0.5, 0.25, 0.75];
 
 /** Sending to this many players takes a few milliseconds, which is as long as one room should wait for others. */
 const SEATS_PER_PHASE = 1024;

@@ -6,10 +6,17 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 export const systemClock: Clock = {
   now: (): number => performance.now(),
   wakeAt(deadlineMs, wake): Timer {
-    const timeout = setTimeout(
-      wake,
-      Math.min(Math.max(Math.ceil(deadlineMs - performance.now()), 0), LONGEST_DELAY_MS),
-    );
-    return { cancel: (): void => clearTimeout(timeout) };
+    const delayMs = Math.min(Math.max(Math.ceil(deadlineMs - performance.now()), 0), LONGEST_DELAY_MS);
+    let immediate: NodeJS.Immediate | undefined;
+    // Node reads its sockets between the two, so even a late tick has every move that has arrived.
+    const timeout = setTimeout(() => {
+      immediate = setImmediate(wake);
+    }, delayMs);
+    return {
+      cancel(): void {
+        clearTimeout(timeout);
+        clearImmediate(immediate);
+      },
+    };
   },
 };

@@ -161,7 +161,7 @@ describe("TickPhases", () => {
   test("spread a heavy load evenly", () => {
     const shares = take(new TickPhases(), 800);
     const loads = phasesOf(shares).map((phaseMs) => shares.filter(({ beat }) => beat.phaseMs === phaseMs).length);
-    expect(loads).toEqual(Array(8).fill(100));
+    expect(loads).toEqual(Array(4).fill(200));
   });
 
   test("return to one phase when the load has gone", () => {
