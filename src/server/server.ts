@@ -1,6 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
+import { setFlagsFromString } from "node:v8";
 import { pino } from "pino";
 import { Cluster, NODE_NUMBER_BITS } from "../cluster/cluster.js";
 import { deferred } from "../jobs/deferred.js";
@@ -79,6 +80,8 @@ export async function createZoneServer(options: ServerOptions): Promise<ZoneServ
   const { levels, shared, limits, tls, trustedProxies, seed = randomInt(2 ** 31) } = settings;
   const log = discreet(settings.log ?? pino());
   if (tls) checkTls(tls);
+  // A rush of joins would teach V8 that a tick's arrays are long-lived, and every move after would reach the old heap.
+  setFlagsFromString("--no-allocation-site-pretenuring");
 
   const stats = new Metrics(levels.map((level) => level.name));
   const onError = (error: unknown): void => {
