@@ -17,12 +17,10 @@ export interface Clock {
 }
 
 class Entry implements HeapEntry, Timer {
-  order = 0;
-  index = -1;
+  id = -1;
 
   constructor(
     private readonly remove: (entry: Entry) => void,
-    public deadlineMs: number,
     readonly job: Job,
     readonly beat: Beat | undefined,
   ) {}
@@ -74,12 +72,10 @@ export class JobTimer {
   /** Runs only what was due at the start, so a job that re-adds itself cannot starve the sockets. */
   flush(): void {
     const nowMs = this.now();
-    const firstNew = this.heap.nextOrder;
+    const { pushes } = this.heap;
     this.flushing = true;
     try {
-      for (let due = this.heap.peek(); due && due.deadlineMs <= nowMs && due.order < firstNew; due = this.heap.peek()) {
-        this.run(due, nowMs);
-      }
+      for (let due = this.heap.due(nowMs, pushes); due; due = this.heap.due(nowMs, pushes)) this.run(due, nowMs);
     } finally {
       this.flushing = false;
       this.arm();
@@ -88,10 +84,7 @@ export class JobTimer {
 
   private run(entry: Entry, nowMs: number): void {
     this.heap.remove(entry);
-    if (entry.beat) {
-      entry.deadlineMs = entry.beat.after(nowMs);
-      this.heap.push(entry);
-    }
+    if (entry.beat) this.heap.push(entry, entry.beat.after(nowMs));
     try {
       entry.job();
     } catch (error) {
@@ -101,8 +94,8 @@ export class JobTimer {
 
   private push(deadlineMs: number, job: Job, beat: Beat | undefined): Timer {
     if (!Number.isFinite(deadlineMs)) throw new RangeError(`A timer needs a finite deadline, not ${deadlineMs}`);
-    const entry = new Entry(this.remove, deadlineMs, job, beat);
-    this.heap.push(entry);
+    const entry = new Entry(this.remove, job, beat);
+    this.heap.push(entry, deadlineMs);
     this.arm();
     return entry;
   }
@@ -119,7 +112,7 @@ export class JobTimer {
   };
 
   private arm(): void {
-    const earliestMs = this.heap.peek()?.deadlineMs ?? Number.POSITIVE_INFINITY;
+    const { earliestMs } = this.heap;
     if (this.flushing || earliestMs === this.alarmMs) return;
     this.alarm?.cancel();
     this.alarm = this.heap.size > 0 ? this.clock.wakeAt(earliestMs, this.ring) : undefined;

@@ -4,7 +4,7 @@ import type { Clock, Job, Timer } from "../jobs/job-timer.js";
 
 /** A clock that moves only when told to. */
 export class VirtualClock implements Clock {
-  private readonly alarms = new Heap<HeapEntry & { wake: Job }>();
+  private readonly alarms = new Heap<HeapEntry & { deadlineMs: number; wake: Job }>();
 
   constructor(private nowMs = 0) {}
 
@@ -13,8 +13,8 @@ export class VirtualClock implements Clock {
   }
 
   wakeAt(deadlineMs: number, wake: Job): Timer {
-    const alarm = { deadlineMs, wake, order: 0, index: -1 };
-    this.alarms.push(alarm);
+    const alarm = { deadlineMs, wake, id: -1 };
+    this.alarms.push(alarm, deadlineMs);
     return { cancel: (): void => this.alarms.remove(alarm) };
   }
 
@@ -23,8 +23,8 @@ export class VirtualClock implements Clock {
     const endMs = this.nowMs + durationMs;
     for (;;) {
       await promisesSettled();
-      const alarm = this.alarms.peek();
-      if (!alarm || alarm.deadlineMs > endMs) break;
+      const alarm = this.alarms.due(endMs);
+      if (!alarm) break;
       this.alarms.remove(alarm);
       this.nowMs = Math.max(this.nowMs, alarm.deadlineMs);
       alarm.wake();

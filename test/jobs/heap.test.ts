@@ -11,6 +11,7 @@ const step = fc.oneof(
 test("the heap agrees with a stable sort under any pushes, pops and removals, repeated ones included", () => {
   const property = fc.property(fc.array(step, { maxLength: 200, size: "max" }), (steps) => {
     const heap = new Heap();
+    const first = () => heap.due(heap.earliestMs);
     const pushed = [];
     let sorted = [];
     const remove = (entry) => {
@@ -19,18 +20,18 @@ test("the heap agrees with a stable sort under any pushes, pops and removals, re
     };
     for (const { push, remove: index, pop } of steps) {
       if (push === undefined) {
-        remove(pop ? heap.peek() : pushed[index % pushed.length]);
+        remove(pop ? first() : pushed[index % pushed.length]);
       } else {
-        const entry = { deadlineMs: push, order: 0, index: -1 };
-        heap.push(entry);
+        const entry = { deadlineMs: push, id: -1 };
+        heap.push(entry, push);
         pushed.push(entry);
         sorted = [...sorted, entry].sort((a, b) => a.deadlineMs - b.deadlineMs);
       }
-      expect(heap.peek()).toBe(sorted[0]);
-      expect(heap.size).toBe(sorted.length);
+      expect(first()).toBe(sorted[0]);
+      expect([heap.size, heap.earliestMs]).toEqual([sorted.length, sorted[0]?.deadlineMs ?? Number.POSITIVE_INFINITY]);
     }
     for (const entry of sorted) {
-      expect(heap.peek()).toBe(entry);
+      expect(first()).toBe(entry);
       heap.remove(entry);
     }
     expect(heap.size).toBe(0);

@@ -10,15 +10,15 @@ const MAX_EVENTS_AN_INSTANT = 20_000;
 export class Timeline {
   nowMs = 0;
   events = 0;
-  private readonly heap = new Heap<HeapEntry & { job: () => void }>();
+  private readonly heap = new Heap<HeapEntry & { deadlineMs: number; job: () => void }>();
   private eventsBeforeNow = 0;
 
   /** `afterEach` runs when an event and all of its promises have. */
   constructor(private readonly afterEach: () => void) {}
 
   at(timeMs: number, job: () => void) {
-    const event = { deadlineMs: Math.max(timeMs, this.nowMs), job, order: 0, index: -1 };
-    this.heap.push(event);
+    const event = { deadlineMs: Math.max(timeMs, this.nowMs), job, id: -1 };
+    this.heap.push(event, event.deadlineMs);
     return { cancel: () => this.heap.remove(event) };
   }
 
@@ -33,8 +33,8 @@ export class Timeline {
       await promisesSettled();
       this.afterEach();
       if (done()) return true;
-      const event = this.heap.peek();
-      if (!event || event.deadlineMs > endMs) break;
+      const event = this.heap.due(endMs);
+      if (!event) break;
       this.heap.remove(event);
       if (event.deadlineMs > this.nowMs) this.eventsBeforeNow = this.events;
       if (++this.events - this.eventsBeforeNow > MAX_EVENTS_AN_INSTANT) throw new Error("Time has stopped passing");
