@@ -6,7 +6,7 @@ export interface Scenario extends Subject {
   readonly players: number;
 }
 
-export const SCALING_SIZES = { timers: 100_000, churn: 100_000, joins: 5000 };
+export const SCALING_SIZES = { timers: 100_000, churn: 100_000, "churn-floor": 100_000, joins: 5000 };
 export type ScalingName = keyof typeof SCALING_SIZES;
 
 export interface Plan {
@@ -54,7 +54,8 @@ const SEARCHES: readonly [WorkloadName, readonly ServerName[], boolean][] = [
   ["huddle", ["zoneline"], false],
 ];
 
-export const ONLY_HELP = "walk, crowd or huddle, with a size if you like (walk:990); capacity; timers; churn; joins";
+export const ONLY_HELP =
+  "walk, crowd or huddle, with a size if you like (walk:990); capacity; timers; churn; churn-floor; joins";
 
 /** A size that the standard plan lacks is run on every server that can. */
 function sizesFor(part: string): typeof SIZES {

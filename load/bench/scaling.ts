@@ -1,4 +1,4 @@
-// usage: scaling.js timers|churn|joins SIZE
+// usage: scaling.js timers|churn|churn-floor|joins SIZE
 // Prints what one operation costs at SIZE and at a tenth of it, with no sockets, under a virtual clock.
 
 import { defineGame } from "zoneline";
@@ -7,6 +7,7 @@ import { JobTimer, type Timer } from "../../src/jobs/job-timer.js";
 import { seededRandom } from "../../src/room/random.js";
 import type { ScalingName } from "./plan.js";
 import { median } from "./sample.js";
+import { TimerFloor } from "./timer-floor.js";
 
 /** Does a batch of operations, and returns the microseconds that each took. */
 type Batch = () => Promise<number>;
@@ -14,6 +15,8 @@ type Batch = () => Promise<number>;
 const WARM_BATCHES = 10;
 const BATCHES = 30;
 const BUSY_TIMERS = 1000;
+/** Timers that are cancelled between two flushes. About as many fall due. */
+const PER_FLUSH = 10;
 const random = seededRandom(1);
 
 function cpuUs(): number {
@@ -22,12 +25,12 @@ function cpuUs(): number {
 }
 
 /** Of `size` timers, the busy ones fire and are set again, or are cancelled and replaced. The rest only wait. */
-async function timers(size: number, busy: number): Promise<Batch> {
+async function timers(size: number, busy: number, floor?: TimerFloor): Promise<Batch> {
   const longestMs = 60_000;
   let nowMs = 0;
   let operations = 0;
   const alarm = { cancel: (): void => undefined };
-  const timer = new JobTimer({ now: () => nowMs, wakeAt: () => alarm }, console.error);
+  const timer = floor ?? new JobTimer({ now: () => nowMs, wakeAt: () => alarm }, console.error);
   const live: Timer[] = [];
   const jobs = Array.from({ length: busy }, (_, index) => (): void => set(index));
   const set = (index: number): void => {
@@ -40,13 +43,12 @@ async function timers(size: number, busy: number): Promise<Batch> {
   return async () => {
     const startUs = cpuUs();
     for (operations = 0; operations < 50_000; ) {
-      for (let count = 0; count < 10; count++) {
+      for (let count = 0; count < PER_FLUSH; count++) {
         const index = Math.floor(random() * busy);
         live[index]?.cancel();
         set(index);
       }
-      // Long enough for about ten to fall due, at any size.
-      nowMs += (10 * longestMs) / 2 / busy;
+      nowMs += (PER_FLUSH * longestMs) / 2 / busy;
       timer.flush();
     }
     if (timer.size !== size) throw new Error(`${timer.size} timers are live, not ${size}`);
@@ -81,6 +83,7 @@ async function joins(size: number): Promise<Batch> {
 const SET_UPS: Record<ScalingName, (size: number) => Promise<Batch>> = {
   timers: (size) => timers(size, Math.min(BUSY_TIMERS, size)),
   churn: (size) => timers(size, size),
+  "churn-floor": (size) => timers(size, size, new TimerFloor(random, PER_FLUSH)),
   joins,
 };
 const setUp = SET_UPS[process.argv[2] as ScalingName];

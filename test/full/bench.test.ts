@@ -47,7 +47,7 @@ describe("the benchmark's driver", () => {
   });
 });
 
-it.each(["timers", "churn", "joins"])("the benchmark prices %s at two sizes", async (name) => {
+it.each(["timers", "churn", "churn-floor", "joins"])("the benchmark prices %s at two sizes", async (name) => {
   const { smallUs, largeUs } = await measureScaling(name, 200);
   expect(Math.min(smallUs, largeUs)).toBeGreaterThan(0);
 });
