@@ -36,8 +36,8 @@ export class Placement implements StayOwner {
   record: TravelRecord = { chose: false, visits: 0, hops: 0 };
   private readonly steps: Steps;
   private readonly news: SeatNews;
-  /** A place in a queue that they have brought from another node, and have yet to take up. */
-  private broughtPlace = false;
+  /** Their wait is not over, though it is in no queue here: it came from another node, or is turning into a seat. */
+  private answerOwed = false;
   private secondChances: TokenBucket | undefined;
 
   constructor(
@@ -54,7 +54,7 @@ export class Placement implements StayOwner {
   }
 
   get isQueuing(): boolean {
-    return this.waiting !== undefined || this.broughtPlace;
+    return this.waiting !== undefined || this.answerOwed;
   }
 
   /** In no room, and on the way to none. */
@@ -98,11 +98,8 @@ export class Placement implements StayOwner {
     const level = seat && this.services.map.find(seat.trip.level);
     if (seat && level) this.steps.push(() => this.take(level, seat.grant, seat.trip));
     if (!queued) return;
-    this.broughtPlace = true;
-    this.steps.push(async () => {
-      this.broughtPlace = false;
-      this.refuse(await this.travel(queued));
-    });
+    this.answerOwed = true;
+    this.steps.push(() => this.stillQueuing(async () => this.refuse(await this.travel(queued))));
   }
 
   transfer(from: Stay, destination: Destination, refused: (reason: RefusalReason) => void): void {
@@ -218,9 +215,19 @@ export class Placement implements StayOwner {
         if (this.waiting !== wait) return;
         this.waiting = undefined;
         if ("reason" in answer) this.refuse(answer);
-        else await this.take(wait.level, answer, wait.trip);
+        else await this.stillQueuing(() => this.take(wait.level, answer, wait.trip));
       }),
     );
+  }
+
+  /** A client that resumed during this step and heard that its wait was over would send its join again. */
+  private async stillQueuing(step: Step): Promise<void> {
+    this.answerOwed = true;
+    try {
+      await step();
+    } finally {
+      this.answerOwed = false;
+    }
   }
 
   private stopWaiting(): void {

@@ -20,7 +20,7 @@ async function queued() {
     return [welcome.value.queuing, ...rest.map((packet) => packet.case)];
   };
   const closeBobsRoom = () => [rooms.at(-1).close(), zone.tick()][1];
-  return { zone, registry, ada, resume, closeBobsRoom };
+  return { zone, registry, ada, bob, resume, closeBobsRoom };
 }
 
 test("a resume says that the wait goes on, and where the player is meanwhile", async () => {
@@ -43,4 +43,17 @@ test("it says that the wait is over after a seat in a room that has since closed
   await zone.tick(4);
   await closeBobsRoom();
   expect(await resume()).toEqual([false, "left"]);
+});
+
+test("it says that the wait goes on while the game's hold keeps the player from the seat that they were given", async () => {
+  const { zone, ada, bob, resume } = await queued();
+  void zone.find({ name: "Bob" }).post((body) => body.hold(5000));
+  await zone.tick();
+  ada.leave();
+  await zone.tick(4);
+  expect(await resume()).toEqual([true, "joined", "tick"]);
+  expect(bob.seat.levelType).toBe(2);
+  await zone.advance(5000);
+  expect(bob.seat.levelType).toBe(1);
+  expect(await resume()).toEqual([false, "joined", "tick"]);
 });
