@@ -1,0 +1,73 @@
+import { expect, test } from "vitest";
+import { restart } from "./mishaps.js";
+import { finish, unrest } from "./scenarios/endings.js";
+import { World } from "./world.js";
+
+/** Longer than it takes every node to hear of the others' load. */
+const SETTLE_MS = 2000;
+
+async function cluster(nodes, limits) {
+  const world = new World(1);
+  await world.start({ leaseMs: 5000, levels: [{ type: 1, name: "level1" }], limits }, nodes);
+  const hostOf = (channel) => world.nodes.find(({ zone }) => zone.map.find(1).channels.has(channel));
+  const connect = (count, node) =>
+    Array.from({ length: count }, () => {
+      const client = world.addClient();
+      client.connect({}, node);
+      return client;
+    });
+  /** Opens a channel with this many players, who come in through the first node. */
+  const open = async (channel, players) => {
+    const clients = connect(players, world.nodes[0]);
+    for (const client of clients) client.send("join", { levelType: 1, channel });
+    await world.until("their seats", () => clients.every(({ link }) => link?.seat?.channel === channel));
+    await world.timeline.run(SETTLE_MS);
+    return clients;
+  };
+  return { world, hostOf, connect, open };
+}
+
+test.each([
+  [[1, 2, 3], 0],
+  [[3, 1, 2], 1],
+  [[2, 3, 1], 2],
+])("with channels of %j on three nodes, a new one opens beside channel %i", async (sizes, lightest) => {
+  const { world, hostOf, open } = await cluster(3);
+  for (const [channel, players] of sizes.entries()) await open(channel, players);
+  expect(new Set([0, 1, 2].map(hostOf)).size).toBe(3);
+  await open(3, 1);
+  expect(hostOf(3).url).toBe(hostOf(lightest).url);
+  await finish(world);
+});
+
+test("a new channel passes over the least loaded node if that has no room for another player", async () => {
+  const { world, hostOf, connect, open } = await cluster(3, { maxConnections: 8 });
+  for (const [channel, players] of [3, 1, 2].entries()) await open(channel, players);
+  connect(7, hostOf(1));
+  await world.timeline.run(SETTLE_MS);
+  await open(3, 1);
+  expect(hostOf(3).url).toBe(hostOf(2).url);
+  await finish(world);
+});
+
+test.each([
+  ["a seat follows an absent player to three nodes in a row", [3], true],
+  ["it is given up instead of going on to a fourth", [4], false],
+  ["the count starts again whenever they enter a room", [3, 3], true],
+])("%s", async (_, absences, seated) => {
+  const { world, hostOf, open } = await cluster(2, { resumeGraceMs: 60_000 });
+  const [client] = await open(0, 1);
+  for (const drains of absences) {
+    client.hangUp("lost");
+    for (let count = 0; count < drains; count++) {
+      const host = hostOf(0);
+      restart(world, host);
+      await world.until("the restart", () => host.dead && world.listening.length === 2);
+      await world.timeline.run(SETTLE_MS);
+    }
+    client.resume();
+    await world.untilNo(() => (client.link?.id ? unrest(world) : "not welcome yet"));
+  }
+  expect([client.ids.size, client.link.seat !== undefined]).toEqual([1, seated]);
+  await finish(world);
+});
