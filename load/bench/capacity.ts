@@ -1,4 +1,4 @@
-import { driverGaveOut, holds, type Sample } from "./sample.js";
+import { driverGaveOut, holds, type Sample, verdictOf } from "./sample.js";
 import { MOST_PLAYERS } from "./workloads.js";
 
 const GROWTH = 1.1;
@@ -25,6 +25,7 @@ export async function findCapacity(start: number, measure: (players: number) => 
   while (players <= MOST_PLAYERS) {
     const first = await measure(players);
     const sample = holds(first) ? first : await measure(players);
+    if (verdictOf(sample) === "invalid") throw new Error(`the search's run of ${players} was invalid`);
     if (!holds(sample)) return { held, failedAt: players, limitedBy: driverGaveOut(sample) ? "driver" : "server" };
     held = sample;
     const growth = (sample.cpuUs * players) / 1e6 < LIGHT_LOAD ? LIGHT_GROWTH : GROWTH;

@@ -14,6 +14,7 @@ const FAINT = "#59636e";
 const COLOURS: Record<ServerName, string> = {
   zoneline: "#0969da",
   floor: "#afb8c1",
+  "floor-paced": "#d0d7de",
   "colyseus-uws": "#d4822a",
   "colyseus-ws": "#e8b577",
 };

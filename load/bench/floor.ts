@@ -1,7 +1,9 @@
-// usage: floor.js WORKLOAD.json
+// usage: floor.js WORKLOAD.json READ_PAUSE_MS
 // The least that a server on uWebSockets.js can do: ignore every message, and publish fixed bytes each tick.
+// With a pause, it also reads in batches as Zoneline does.
 
 import { readFileSync } from "node:fs";
+import { ReadPacer } from "../../src/transport/read-pacer.js";
 import { loadUws, type UwsBehavior } from "../../src/transport/uws.js";
 import { HOST, TICK_MS, type Workload } from "./workloads.js";
 
@@ -13,6 +15,9 @@ const uws = loadUws();
 const app = uws.App();
 const topics: string[] = [];
 let players = 0;
+const schedule = { now: (): number => performance.now(), nextDeadlineMs: performance.now() };
+const readPauseMs = Number(process.argv[3]);
+const pacer = readPauseMs > 0 ? new ReadPacer(schedule, readPauseMs) : undefined;
 
 const behavior: Partial<UwsBehavior<unknown>> = {
   idleTimeout: 0,
@@ -20,16 +25,15 @@ const behavior: Partial<UwsBehavior<unknown>> = {
     if (players++ % capacity === 0) topics.push(`channel/${topics.length}`);
     socket.subscribe(topics.at(-1) as string);
   },
-  message(): void {},
+  message: (): void => pacer?.heard(players),
 };
 app.ws("/*", behavior as UwsBehavior<unknown>);
 
 // setInterval drifts, and fewer ticks would lower the floor.
-let dueMs = performance.now();
 function tick(): void {
   for (const topic of topics) app.publish(topic, TICK, true);
-  dueMs = Math.max(dueMs + TICK_MS, performance.now());
-  setTimeout(tick, Math.ceil(dueMs - performance.now()));
+  schedule.nextDeadlineMs = Math.max(schedule.nextDeadlineMs + TICK_MS, performance.now());
+  setTimeout(tick, Math.ceil(schedule.nextDeadlineMs - performance.now()));
 }
 
 app.listen(HOST, 0, 0, (socket) => {

@@ -1,4 +1,4 @@
-import type { Subject, Timing } from "./rig.js";
+import type { Subject } from "./rig.js";
 import { SERVERS, type ServerName } from "./servers.js";
 import { MOST_PLAYERS, WORKLOADS, type WorkloadName } from "./workloads.js";
 
@@ -6,11 +6,11 @@ export interface Scenario extends Subject {
   readonly players: number;
 }
 
-export const SCALING_SIZES = { timers: 100_000, churn: 100_000, "churn-floor": 100_000, joins: 5000 };
+export const SCALING_SIZES = { timers: 100_000, churn: 100_000, "churn-floor": 100_000, joins: 5000, seats: 5000 };
 export type ScalingName = keyof typeof SCALING_SIZES;
 
 export interface Plan {
-  readonly timing: Timing;
+  readonly measureMs: number;
   readonly scenarios: readonly (Scenario & { readonly rounds: number })[];
   /** Searches for the most players on a core. */
   readonly searches: readonly Subject[];
@@ -25,19 +25,21 @@ export interface Choices {
   readonly seconds?: number;
 }
 
-/** V8 is still compiling for about this long, on the server's own core. */
-const WARM_MS = 5000;
 const FULL_ROUNDS = 3;
 const ALL = Object.keys(SERVERS) as ServerName[];
-const REAL = ALL.filter((server) => server !== "floor");
+const REAL = ALL.filter((server) => SERVERS[server].protocol !== "floor");
 
 /** Each size, who runs it, and its rounds under --quick. */
 const SIZES: readonly [WorkloadName, number, readonly ServerName[], number][] = [
   ["walk", 600, ["zoneline"], 1],
-  ["walk", 990, ALL, 3],
+  ["walk", 600, ["floor-paced", "colyseus-ws"], 0],
+  ["walk", 990, ["zoneline", "floor", "colyseus-uws", "colyseus-ws"], 3],
+  ["walk", 990, ["floor-paced"], 0],
   ["walk", 3000, ["zoneline"], 1],
   ["walk", 3000, ["floor", "colyseus-uws", "colyseus-ws"], 0],
   ["walk", 6000, ["zoneline", "floor"], 1],
+  ["walk", 6000, ["floor-paced"], 0],
+  ["crowd", 250, REAL, 0],
   ["crowd", 500, ["zoneline", "colyseus-uws"], 3],
   ["crowd", 500, ["colyseus-ws"], 0],
   ["crowd", 2000, ["zoneline"], 1],
@@ -55,7 +57,7 @@ const SEARCHES: readonly [WorkloadName, readonly ServerName[], boolean][] = [
 ];
 
 export const ONLY_HELP =
-  "walk, crowd or huddle, with a size if you like (walk:990); capacity; timers; churn; churn-floor; joins";
+  "walk, crowd or huddle, with a size if you like (walk:990); capacity; timers; churn; churn-floor; joins; seats";
 
 /** A size that the standard plan lacks is run on every server that can. */
 function sizesFor(part: string): typeof SIZES {
@@ -75,7 +77,7 @@ export function makePlan({ quick, only, servers = ALL, rounds, seconds }: Choice
   // What --only names is run even if --quick would leave it out.
   const sizes = only ? [...new Set(only.flatMap(sizesFor))] : SIZES.filter((size) => !quick || size[3] > 0);
   return {
-    timing: { warmMs: WARM_MS, measureMs: 1000 * (seconds ?? (quick ? 4 : 5)) },
+    measureMs: 1000 * (seconds ?? (quick ? 4 : 5)),
     scenarios: sizes.flatMap(([workload, players, names, quickRounds]) =>
       chosen(names).map((server) => ({
         workload,

@@ -34,17 +34,19 @@ function cpuCell({ verdict, typical, runs }: Row): string {
   if (verdict !== "ok") return verdict;
   const costs = runs.filter((run) => verdictOf(run) === "ok").map(({ cpuUs }) => cpuUs);
   const range = costs.length > 1 ? ` (${number(Math.min(...costs))}–${number(Math.max(...costs))})` : "";
-  return `${number(typical.cpuUs)}${range}`;
+  const leftOut = costs.length < runs.length ? `, in ${costs.length} sound runs of ${runs.length}` : "";
+  return `${number(typical.cpuUs)}${range}${leftOut}`;
 }
 
 function runRow(row: Row, results: Results): string[] {
-  const { frames, bytes, p50Ms, p99Ms, driverShare, stolenShare } = row.typical;
+  const { frames, peersSeen, bytes, p50Ms, p99Ms, driverShare, stolenShare } = row.typical;
   const sound = row.verdict === "ok";
   return [
     `${row.workload} ${number(row.players)}`,
     SERVERS[row.server].title,
     cpuCell(row),
     number(frames, 1),
+    number(sound && peersSeen > 0 ? peersSeen : undefined),
     number(sound ? bytes : undefined),
     number(sound ? rssPerPlayerKb(results, row) : undefined, 1),
     number(p50Ms),
@@ -79,6 +81,7 @@ export function renderReport(results: Results, targets: readonly Target[], setti
         "Server",
         "CPU µs",
         "Frames",
+        "Peers seen",
         "Bytes down",
         "Extra RSS KB",
         "p50 ms",

@@ -5,7 +5,7 @@ import { CACHE } from "./paths.js";
 import { Program } from "./program.js";
 import { type Counts, type Sample, toSample } from "./sample.js";
 import { SERVERS, type ServerName } from "./servers.js";
-import { WORKLOADS, type WorkloadName } from "./workloads.js";
+import { peersInSight, WORKLOADS, type WorkloadName } from "./workloads.js";
 
 export interface Subject {
   readonly server: ServerName;
@@ -47,7 +47,9 @@ export async function withRig<T>(
     const port = Number(new URL((await server.answer<{ url: string }>()).url).port);
     const command = [join(CACHE, "driver"), protocol, port, server.pid, workload.minCm, workload.maxCm].map(String);
     driver = new Program(`The driver of ${title}`, "driver", command);
-    return await use(measurer(server, driver, async (name) => (await reserve?.(port, name)) ?? "/"));
+    const pathFor = async (name: string): Promise<string> => (await reserve?.(port, name)) ?? "/";
+    const peersDue = (players: number): number => (protocol === "floor" ? 0 : peersInSight(workload, players));
+    return await use(measurer(server, driver, pathFor, peersDue));
   } finally {
     await driver?.stop();
     // Node writes its profile only on a clean exit.
@@ -55,7 +57,12 @@ export async function withRig<T>(
   }
 }
 
-function measurer(server: Program, driver: Program, pathFor: (name: string) => Promise<string>): Measure {
+function measurer(
+  server: Program,
+  driver: Program,
+  pathFor: (name: string) => Promise<string>,
+  peersDue: (players: number) => number,
+): Measure {
   const random = seededRandom(1);
   let joined = 0;
   const walk = async (players: number, warmMs: number, measureMs: number): Promise<Sample> => {
@@ -63,7 +70,7 @@ function measurer(server: Program, driver: Program, pathFor: (name: string) => P
     driver.tell(`walk ${warmMs} ${measureMs}`);
     const counts = await driver.answer<Counts>(warmMs + measureMs);
     const sample = toSample(counts, players, Number.parseInt(processStatus(server.pid, "VmRSS"), 10));
-    return { ...sample, stolenShare: stolen() };
+    return { ...sample, peersDue: peersDue(players), stolenShare: stolen() };
   };
   return async (players, { warmMs, measureMs }) => {
     while (joined < players) {

@@ -15,9 +15,10 @@ const SMALL_START = 240;
 const SEARCH_STEP = { warmMs: 1000, measureMs: 3000 };
 
 function describe({ server, workload }: Subject, sample: Sample): string {
-  const { players, cpuUs, frames, p99Ms, corrections, mismatches, disconnects } = sample;
+  const { players, cpuUs, frames, peersSeen, peersDue, p99Ms, corrections, mismatches, disconnects } = sample;
   const faults = Object.entries({ corrections, mismatches, disconnects }).filter(([, count]) => count > 0);
   const figures = [`${cpuUs.toFixed(0)} µs`, `${frames.toFixed(1)} frames/s`, ...(p99Ms ? [`p99 ${p99Ms} ms`] : [])];
+  if (peersDue > 0) figures.push(`${peersSeen.toFixed(0)} of ${peersDue.toFixed(0)} peers seen`);
   const outcome = [
     ...figures,
     ...faults.map(([name, count]) => `${count} ${name}`),
@@ -25,6 +26,11 @@ function describe({ server, workload }: Subject, sample: Sample): string {
     verdictOf(sample),
   ];
   return `${workload} ${players}, ${SERVERS[server].title}: ${outcome.join(", ")}`;
+}
+
+/** V8 compiles on the server's own core, for about its first 50,000 moves. */
+function warmUpMs(players: number): number {
+  return Math.round(5000 * Math.min(2, Math.max(1, 1000 / players)));
 }
 
 /** So far gone that a second try would only waste time. */
@@ -37,7 +43,11 @@ function profileFile(folder: string | undefined, { server, workload, players }: 
 }
 
 /** Round by round, so that a slow minute on the machine falls on every server alike. */
-async function runScenarios({ scenarios, timing }: Plan, say: Say, profileFolder: string | undefined): Promise<Row[]> {
+async function runScenarios(
+  { scenarios, measureMs }: Plan,
+  say: Say,
+  profileFolder: string | undefined,
+): Promise<Row[]> {
   const tallies = scenarios.map(({ rounds, ...scenario }) => ({ scenario, rounds, runs: [] as Sample[] }));
   const total = tallies.reduce((sum, { rounds }) => sum + rounds, 0);
   for (let round = 0, count = 0; count < total; round++) {
@@ -45,6 +55,7 @@ async function runScenarios({ scenarios, timing }: Plan, say: Say, profileFolder
       count++;
       if (runs.some(isSwamped)) continue;
       const file = profileFile(profileFolder, scenario);
+      const timing = { warmMs: warmUpMs(scenario.players), measureMs };
       const sample = await withRig(scenario, (measure) => measure(scenario.players, timing), file);
       runs.push(sample);
       say(`${count}/${total} ${describe(scenario, sample)}`);

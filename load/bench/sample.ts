@@ -5,6 +5,11 @@ export const P99_LIMIT_MS = 75;
 const LEAST_MOVES_PER_SECOND = 9.8;
 const BUSY_DRIVER_SHARE = 0.9;
 
+/** Loose, since a crowd is spread by chance and a walk's last channel may not be full. */
+const LEAST_SEEN_SHARE = 0.8;
+/** With fewer in sight, chance alone could fail a run. */
+const LEAST_PEERS_TO_JUDGE = 10;
+
 interface Observed {
   /** Absent if no move was seen, as on the floor. */
   readonly p50Ms?: number;
@@ -23,6 +28,8 @@ export interface Counts extends Observed {
   readonly frames: number;
   readonly bytes: number;
   readonly moves: number;
+  /** How many moves of others the average probe saw. */
+  readonly seenByProbe: number;
 }
 
 /** One run. Its rates are for one player and one second. */
@@ -32,6 +39,9 @@ export interface Sample extends Observed {
   readonly frames: number;
   readonly bytes: number;
   readonly moves: number;
+  /** How many others' moves a probe saw, and how many the workload puts in its sight. */
+  readonly peersSeen: number;
+  readonly peersDue: number;
   readonly rssKb: number;
   /** The driver's use of its core, from 0 to 1. */
   readonly driverShare: number;
@@ -42,11 +52,12 @@ export interface Sample extends Observed {
 /** Only a run that is "ok" gives a ratio: overload drops ticks, which makes CPU per player look better. */
 export type Verdict = "ok" | "saturated" | "driver gave out" | "invalid";
 
-export function toSample(counts: Counts, players: number, rssKb: number): Omit<Sample, "stolenShare"> {
-  const { elapsedUs, serverCpuUs, driverCpuUs, frames, bytes, moves, ...observed } = counts;
+export function toSample(counts: Counts, players: number, rssKb: number): Omit<Sample, "stolenShare" | "peersDue"> {
+  const { elapsedUs, serverCpuUs, driverCpuUs, frames, bytes, moves, seenByProbe, ...observed } = counts;
   const rate = (total: number): number => total / players / (elapsedUs / 1e6);
   const rates = { cpuUs: rate(serverCpuUs), frames: rate(frames), bytes: rate(bytes), moves: rate(moves) };
-  return { players, ...rates, ...observed, rssKb, driverShare: driverCpuUs / elapsedUs };
+  const peersSeen = seenByProbe / Math.max(1, moves / players);
+  return { players, ...rates, ...observed, peersSeen, rssKb, driverShare: driverCpuUs / elapsedUs };
 }
 
 export function driverGaveOut({ moves, driverShare }: Sample): boolean {
@@ -58,7 +69,8 @@ export function verdictOf(sample: Sample): Verdict {
   if (sample.moves < LEAST_MOVES_PER_SECOND) return "driver gave out";
   if (sample.frames < LEAST_FRAMES_PER_SECOND) return driverGaveOut(sample) ? "driver gave out" : "saturated";
   // Only now, since a saturated server may well drop players.
-  return sample.mismatches + sample.disconnects > 0 ? "invalid" : "ok";
+  const leftOut = sample.peersDue >= LEAST_PEERS_TO_JUDGE && sample.peersSeen < LEAST_SEEN_SHARE * sample.peersDue;
+  return leftOut || sample.mismatches + sample.disconnects > 0 ? "invalid" : "ok";
 }
 
 export function holds(sample: Sample): boolean {

@@ -1,9 +1,10 @@
-// usage: scaling.js timers|churn|churn-floor|joins SIZE
+// usage: scaling.js timers|churn|churn-floor|joins|seats SIZE
 // Prints what one operation costs at SIZE and at a tenth of it, with no sockets, under a virtual clock.
 
 import { defineGame } from "zoneline";
 import { type FakePlayer, testGame } from "zoneline/testing";
 import { JobTimer, type Timer } from "../../src/jobs/job-timer.js";
+import { RoomManager, type Seat } from "../../src/map/room-manager.js";
 import { seededRandom } from "../../src/room/random.js";
 import type { ScalingName } from "./plan.js";
 import { median } from "./sample.js";
@@ -80,11 +81,35 @@ async function joins(size: number): Promise<Batch> {
   };
 }
 
+/** The same with only `RoomManager`, so that the rest of a join cannot hide a search through the channels. */
+async function seats(size: number): Promise<Batch> {
+  let count = 0;
+  const manager = new RoomManager(
+    { capacity: 2, headroom: 0, maxChannels: size },
+    () => "here",
+    () => ++count,
+  );
+  const taken = Array.from({ length: 2 * size }, () => manager.take({}) as Seat);
+  const operations = 20_000;
+
+  return async () => {
+    const startUs = cpuUs();
+    for (let done = 0; done < operations; done++) {
+      const index = Math.floor(random() * taken.length);
+      manager.release(taken[index] as Seat);
+      taken[index] = manager.take({}) as Seat;
+    }
+    if (manager.seats.size !== taken.length) throw new Error("A join found no seat");
+    return (cpuUs() - startUs) / operations;
+  };
+}
+
 const SET_UPS: Record<ScalingName, (size: number) => Promise<Batch>> = {
   timers: (size) => timers(size, Math.min(BUSY_TIMERS, size)),
   churn: (size) => timers(size, size),
   "churn-floor": (size) => timers(size, size, new TimerFloor(random, PER_FLUSH)),
   joins,
+  seats,
 };
 const setUp = SET_UPS[process.argv[2] as ScalingName];
 const size = Number(process.argv[3]);

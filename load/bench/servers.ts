@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { limitsSchema } from "../../src/session/limits.js";
 import { uwsBuild } from "../../src/transport/uws.js";
 import { CACHE, PEERS, ROOT } from "./paths.js";
 import { HOST, TICK_MS, type Workload } from "./workloads.js";
@@ -52,9 +53,18 @@ function colyseus(title: string, transport: string): Server {
   };
 }
 
+function floor(title: string, readPauseMs: number): Server {
+  return {
+    title,
+    protocol: "floor",
+    launch: (workload) => [join(CACHE, "floor.js"), settingsFile(workload), String(readPauseMs)],
+  };
+}
+
 const servers = {
   zoneline: { title: "Zoneline", protocol: "zoneline", launch: launchZoneline },
-  floor: { title: "Floor", protocol: "floor", launch: (workload) => [join(CACHE, "floor.js"), settingsFile(workload)] },
+  floor: floor("Floor", 0),
+  "floor-paced": floor("Floor, paced", limitsSchema.parse({}).readPauseMs),
   "colyseus-uws": colyseus("Colyseus uWS", "uws"),
   "colyseus-ws": colyseus("Colyseus ws", "ws"),
 } satisfies Record<string, Server>;

@@ -20,8 +20,9 @@ export interface Workload {
   readonly viewRadiusCm?: number;
 }
 
-/** It makes cells of 50 m. */
-const VIEW_RADIUS_CM = 4000;
+const CELL_CM = 5000;
+/** A cell is a quarter wider than the radius. */
+const VIEW_RADIUS_CM = CELL_CM / 1.25;
 
 function square(minCm: number, maxCm: number, spawnCount: number): Omit<Workload, "capacity"> {
   const random = seededRandom(1);
@@ -37,3 +38,11 @@ export const WORKLOADS = {
 } satisfies Record<string, Workload>;
 
 export type WorkloadName = keyof typeof WORKLOADS;
+
+/** How many others a player sees, on average. */
+export function peersInSight({ capacity, minCm, maxCm, viewRadiusCm }: Workload, players: number): number {
+  const cellsAcross = viewRadiusCm ? Math.ceil((maxCm - minCm) / CELL_CM) : 1;
+  // Three columns of cells, or two at an edge.
+  const shareAcross = (3 * cellsAcross - 2) / cellsAcross ** 2;
+  return (Math.min(players, capacity) - 1) * shareAcross ** 2;
+}

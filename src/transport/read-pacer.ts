@@ -21,7 +21,7 @@ export class ReadPacer {
   private pending = false;
 
   constructor(
-    private readonly timer: JobTimer,
+    private readonly timer: Pick<JobTimer, "now" | "nextDeadlineMs">,
     private readonly longestMs: number,
     private readonly sleep: (durationMs: number) => void = block,
   ) {}

@@ -1,14 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { findCapacity } from "../../load/bench/capacity.js";
 import { holds, summarize, toSample, verdictOf } from "../../load/bench/sample.js";
-import { MOST_PLAYERS } from "../../load/bench/workloads.js";
+import { MOST_PLAYERS, peersInSight, WORKLOADS } from "../../load/bench/workloads.js";
 import { sample } from "./samples.js";
 
 describe("a run", () => {
   it("gives its totals for one player and one second", () => {
     const totals = { serverCpuUs: 240_000, driverCpuUs: 500_000, frames: 40_000, bytes: 3_600_000, moves: 20_000 };
-    const counts = { elapsedUs: 2_000_000, ...totals, corrections: 0, mismatches: 0, disconnects: 0 };
-    const rates = { cpuUs: 120, frames: 20, bytes: 1800, moves: 10, driverShare: 0.25 };
+    const counts = { elapsedUs: 2_000_000, ...totals, seenByProbe: 580, corrections: 0, mismatches: 0, disconnects: 0 };
+    const rates = { cpuUs: 120, frames: 20, bytes: 1800, moves: 10, peersSeen: 29, driverShare: 0.25 };
     expect(toSample(counts, 1000, 1)).toMatchObject(rates);
   });
 
@@ -22,8 +22,18 @@ describe("a run", () => {
     [{ corrections: 1, frames: 5 }, "invalid"],
     [{ mismatches: 1 }, "invalid"],
     [{ disconnects: 1 }, "invalid"],
+    [{ peersSeen: 20 }, "invalid"],
+    [{ peersSeen: 0, peersDue: 0 }, "ok"],
   ])("with %o is %s", (changes, verdict) => {
     expect(verdictOf(sample(changes))).toBe(verdict);
+  });
+
+  it.each([
+    ["walk", 29],
+    ["crowd", 78.4],
+    ["huddle", 1000],
+  ])("of a %s puts %d of 1,000 others in sight", (workload, peers) => {
+    expect(peersInSight(WORKLOADS[workload], 1001)).toBeCloseTo(peers);
   });
 
   it("holds only with every frame, and with a p99 that was seen and is under 75 ms", () => {
@@ -70,6 +80,10 @@ describe("the search for capacity", () => {
     const capacity = await findCapacity(990, async (players) => sample({ players, p99Ms: ++runs === 2 ? 200 : 55 }));
     expect(capacity.limitedBy).toBe("driver");
     expect(capacity.failedAt).toBeGreaterThan(MOST_PLAYERS);
+  });
+
+  it("does not take an invalid run for the server's limit", async () => {
+    await expect(findCapacity(990, failingAbove(2000, { mismatches: 1 }))).rejects.toThrow("was invalid");
   });
 
   it("claims nothing if the first size fails", async () => {

@@ -2,7 +2,7 @@ import { summarize } from "../../load/bench/sample.js";
 
 /** A healthy run, but for the changes. */
 export function sample(changes = {}) {
-  const rates = { cpuUs: 100, frames: 20, bytes: 2000, moves: 10 };
+  const rates = { cpuUs: 100, frames: 20, bytes: 2000, moves: 10, peersSeen: 29, peersDue: 29 };
   const faults = { corrections: 0, mismatches: 0, disconnects: 0 };
   return {
     players: 990,

@@ -4,6 +4,7 @@ import { renderChart } from "../../load/bench/chart.js";
 import { makePlan } from "../../load/bench/plan.js";
 import { renderReport, replaceResults } from "../../load/bench/report.js";
 import { rssPerPlayerKb } from "../../load/bench/results.js";
+import { summarize } from "../../load/bench/sample.js";
 import { checkTargets, ratiosOf } from "../../load/bench/targets.js";
 import { row, sample } from "./samples.js";
 
@@ -58,6 +59,11 @@ describe("the targets", () => {
       expect(shown).toContain("saturated");
       expect(shown).not.toContain("777");
     }
+  });
+
+  it("say when a saturated run was left out of a figure", () => {
+    const rows = [{ ...row("zoneline", "walk", 990), ...summarize([{}, {}, { frames: 9 }].map(sample)) }];
+    expect(renderReport({ ...nothing, rows }, [], {})).toContain("in 2 sound runs of 3");
   });
 
   it("take memory from a capacity search when the larger size was saturated", () => {

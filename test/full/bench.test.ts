@@ -25,9 +25,9 @@ describe("the benchmark's driver", () => {
   );
 
   it.each(subjects)("sees its own moves come back from $server in a $workload", async (subject) => {
-    const sample = await walkUntil(subject, ({ p50Ms }) => p50Ms > 0);
+    const sample = await walkUntil(subject, ({ peersSeen }) => peersSeen > 0);
     expect(sample).toMatchObject({ players: PLAYERS, corrections: 0, mismatches: 0, disconnects: 0 });
-    for (const figure of ["cpuUs", "frames", "bytes", "moves", "rssKb", "p50Ms"]) {
+    for (const figure of ["cpuUs", "frames", "bytes", "moves", "peersSeen", "rssKb", "p50Ms"]) {
       expect(sample[figure], figure).toBeGreaterThan(0);
     }
   });
@@ -47,7 +47,7 @@ describe("the benchmark's driver", () => {
   });
 });
 
-it.each(["timers", "churn", "churn-floor", "joins"])("the benchmark prices %s at two sizes", async (name) => {
+it.each(["timers", "churn", "churn-floor", "joins", "seats"])("the benchmark prices %s at two sizes", async (name) => {
   const { smallUs, largeUs } = await measureScaling(name, 200);
   expect(Math.min(smallUs, largeUs)).toBeGreaterThan(0);
 });

@@ -20,7 +20,7 @@ Traffic traffic;
 Faults faults;
 int joining;
 
-static int player_count, port, min_cm, max_cm;
+static int player_count, probe_count, port, min_cm, max_cm;
 static clockid_t server_clock;
 
 _Noreturn void fail(const char *what) {
@@ -43,6 +43,7 @@ static void join(const char *path, bool probe) {
   Player *player = &players[player_count];
   player->index = player_count++;
   player->probe = probe;
+  probe_count += probe;
   joining++;
   open_view(player);
   open_socket(player, port, path);
@@ -55,9 +56,14 @@ static void walk_for(int duration_ms) {
   }
 }
 
-static void print_percentile(const char *name, double share) {
-  int64_t total = 0, below = 0;
+static int64_t moves_seen(void) {
+  int64_t total = 0;
   for (int bucket = 0; bucket < LATENCY_BUCKETS; bucket++) total += traffic.latencies[bucket];
+  return total;
+}
+
+static void print_percentile(const char *name, double share) {
+  int64_t total = moves_seen(), below = 0;
   if (total == 0) return;
   int buckets = 0;
   while (below < total * share) below += traffic.latencies[buckets++];
@@ -74,6 +80,7 @@ static void walk(int warm_ms, int measure_ms) {
          read_us(server_clock) - server_us, read_us(CLOCK_PROCESS_CPUTIME_ID) - driver_us);
   printf(",\"frames\":%" PRId64 ",\"bytes\":%" PRId64 ",\"moves\":%" PRId64, traffic.frames, traffic.bytes,
          traffic.moves);
+  printf(",\"seenByProbe\":%" PRId64, probe_count ? moves_seen() / probe_count : 0);
   print_percentile("p50Ms", 0.5);
   print_percentile("p99Ms", 0.99);
   printf(",\"corrections\":%d,\"mismatches\":%d,\"disconnects\":%d}\n", faults.corrections, faults.mismatches,
