@@ -1,4 +1,4 @@
-import { driverGaveOut, holds, type Sample, verdictOf } from "./sample.js";
+import { driverGaveOut, holds, isCalm, type Sample, verdictOf } from "./sample.js";
 import { MOST_PLAYERS } from "./workloads.js";
 
 const GROWTH = 1.1;
@@ -6,6 +6,9 @@ const GROWTH = 1.1;
 /** While the server has this much of its core to spare, steps are longer. */
 const LIGHT_LOAD = 0.4;
 const LIGHT_GROWTH = 1.3;
+
+/** A size fails after two calm runs that do not hold, or after this many of any kind. */
+const MOST_TRIES = 5;
 
 /** Whole channels. */
 const STEP = 30;
@@ -18,14 +21,21 @@ export interface Capacity {
   readonly limitedBy: "server" | "driver";
 }
 
-/** Adds players to one server until it fails twice running at one size, since once may be a neighbour's noise. */
+async function tryHolding(measure: () => Promise<Sample>): Promise<Sample> {
+  for (let tries = 1, calmTries = 0; ; tries++) {
+    const sample = await measure();
+    if (verdictOf(sample) === "invalid") throw new Error(`the search's run of ${sample.players} was invalid`);
+    if (isCalm(sample)) calmTries++;
+    if (holds(sample) || calmTries === 2 || tries === MOST_TRIES) return sample;
+  }
+}
+
+/** Adds players to one server until a size fails. */
 export async function findCapacity(start: number, measure: (players: number) => Promise<Sample>): Promise<Capacity> {
   let held: Sample | undefined;
   let players = start;
   while (players <= MOST_PLAYERS) {
-    const first = await measure(players);
-    const sample = holds(first) ? first : await measure(players);
-    if (verdictOf(sample) === "invalid") throw new Error(`the search's run of ${players} was invalid`);
+    const sample = await tryHolding(() => measure(players));
     if (!holds(sample)) return { held, failedAt: players, limitedBy: driverGaveOut(sample) ? "driver" : "server" };
     held = sample;
     const growth = (sample.cpuUs * players) / 1e6 < LIGHT_LOAD ? LIGHT_GROWTH : GROWTH;

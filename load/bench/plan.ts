@@ -11,6 +11,8 @@ export type ScalingName = keyof typeof SCALING_SIZES;
 
 export interface Plan {
   readonly measureMs: number;
+  /** No disturbed run is taken again once the benchmark is this old. */
+  readonly retakeUntilMs: number;
   readonly scenarios: readonly (Scenario & { readonly rounds: number })[];
   /** Searches for the most players on a core. */
   readonly searches: readonly Subject[];
@@ -78,6 +80,7 @@ export function makePlan({ quick, only, servers = ALL, rounds, seconds }: Choice
   const sizes = only ? [...new Set(only.flatMap(sizesFor))] : SIZES.filter((size) => !quick || size[3] > 0);
   return {
     measureMs: 1000 * (seconds ?? (quick ? 4 : 5)),
+    retakeUntilMs: 60_000 * (quick ? 7 : 28),
     scenarios: sizes.flatMap(([workload, players, names, quickRounds]) =>
       chosen(names).map((server) => ({
         workload,

@@ -1,5 +1,5 @@
 import { type Results, type Row, rssPerPlayerKb } from "./results.js";
-import { P99_LIMIT_MS, verdictOf } from "./sample.js";
+import { isCalm, P99_LIMIT_MS, verdictOf } from "./sample.js";
 import { SERVERS } from "./servers.js";
 import type { Target } from "./targets.js";
 
@@ -30,12 +30,19 @@ function targetRow({ title, rule, limit, value, met }: Target): string[] {
   return [title, number(value, limit < 1 ? 3 : 2), `${rule} ${Number(limit.toFixed(3))}`, outcome];
 }
 
-function cpuCell({ verdict, typical, runs }: Row): string {
+function cpuCell({ verdict, typical, counted }: Row): string {
   if (verdict !== "ok") return verdict;
-  const costs = runs.filter((run) => verdictOf(run) === "ok").map(({ cpuUs }) => cpuUs);
+  const costs = counted.map(({ cpuUs }) => cpuUs);
   const range = costs.length > 1 ? ` (${number(Math.min(...costs))}–${number(Math.max(...costs))})` : "";
-  const leftOut = costs.length < runs.length ? `, in ${costs.length} sound runs of ${runs.length}` : "";
-  return `${number(typical.cpuUs)}${range}${leftOut}`;
+  return `${number(typical.cpuUs)}${range}`;
+}
+
+/** Such as "2 of 4: 1 disturbed, 1 saturated". */
+function runsCell({ runs, counted }: Row): string {
+  const leftOut = runs.filter((run) => !counted.includes(run));
+  const reasons = leftOut.map((run) => (isCalm(run) ? verdictOf(run) : "disturbed"));
+  const tally = [...new Set(reasons)].map((reason) => `${reasons.filter((each) => each === reason).length} ${reason}`);
+  return leftOut.length === 0 ? String(runs.length) : `${counted.length} of ${runs.length}: ${tally.join(", ")}`;
 }
 
 function runRow(row: Row, results: Results): string[] {
@@ -53,6 +60,7 @@ function runRow(row: Row, results: Results): string[] {
     number(p99Ms),
     `${number(100 * driverShare)}%`,
     `${number(100 * stolenShare)}%`,
+    runsCell(row),
   ];
 }
 
@@ -88,6 +96,7 @@ export function renderReport(results: Results, targets: readonly Target[], setti
         "p99 ms",
         "Driver CPU",
         "Stolen",
+        "Runs counted",
       ],
       results.rows.map((row) => runRow(row, results)),
     ),

@@ -26,12 +26,6 @@ const JOINS_AT_ONCE = 120;
 /** About this many players decode what they are sent. */
 const PROBES = 120;
 
-/** On a shared host, a run that lost more of its time than this to other machines is taken again. */
-const MOST_STOLEN_SHARE = 0.02;
-const RETAKES_PER_RUN = 3;
-/** For the whole benchmark, so that it still ends on time. */
-let retakeBudgetMs = 75_000;
-
 /** Runs `use` on a fresh server and driver. With `profileFile`, the server leaves a CPU profile there. */
 export async function withRig<T>(
   subject: Subject,
@@ -65,13 +59,6 @@ function measurer(
 ): Measure {
   const random = seededRandom(1);
   let joined = 0;
-  const walk = async (players: number, warmMs: number, measureMs: number): Promise<Sample> => {
-    const stolen = watchSteal();
-    driver.tell(`walk ${warmMs} ${measureMs}`);
-    const counts = await driver.answer<Counts>(warmMs + measureMs);
-    const sample = toSample(counts, players, Number.parseInt(processStatus(server.pid, "VmRSS"), 10));
-    return { ...sample, peersDue: peersDue(players), stolenShare: stolen() };
-  };
   return async (players, { warmMs, measureMs }) => {
     while (joined < players) {
       // One reservation at a time, so that every room fills before the next opens.
@@ -80,13 +67,10 @@ function measurer(
       driver.tell("wait");
       await driver.answer();
     }
-    let sample = await walk(players, warmMs, measureMs);
-    for (let retake = 0; retake < RETAKES_PER_RUN && retakeBudgetMs > 0; retake++) {
-      if (sample.stolenShare <= MOST_STOLEN_SHARE) break;
-      retakeBudgetMs -= 1000 + measureMs;
-      const again = await walk(players, 1000, measureMs);
-      if (again.stolenShare < sample.stolenShare) sample = again;
-    }
-    return sample;
+    const stolen = watchSteal();
+    driver.tell(`walk ${warmMs} ${measureMs}`);
+    const counts = await driver.answer<Counts>(warmMs + measureMs);
+    const sample = toSample(counts, players, Number.parseInt(processStatus(server.pid, "VmRSS"), 10));
+    return { ...sample, peersDue: peersDue(players), stolenShare: stolen() };
   };
 }

@@ -5,7 +5,7 @@ import { type Plan, SCALING_SIZES, type ScalingName, type Scenario } from "./pla
 import { Program } from "./program.js";
 import { type Results, type Row, type Scaling, soundSamples } from "./results.js";
 import { type Subject, withRig } from "./rig.js";
-import { holds, LEAST_FRAMES_PER_SECOND, type Sample, summarize, verdictOf } from "./sample.js";
+import { holds, isCalm, LEAST_FRAMES_PER_SECOND, type Sample, summarize, verdictOf } from "./sample.js";
 import { SERVERS } from "./servers.js";
 
 type Say = (line: string) => void;
@@ -42,26 +42,24 @@ function profileFile(folder: string | undefined, { server, workload, players }: 
   return folder && server === "zoneline" ? join(folder, `${workload}-${players}.cpuprofile`) : undefined;
 }
 
-/** Round by round, so that a slow minute on the machine falls on every server alike. */
-async function runScenarios(
-  { scenarios, measureMs }: Plan,
-  say: Say,
-  profileFolder: string | undefined,
-): Promise<Row[]> {
-  const tallies = scenarios.map(({ rounds, ...scenario }) => ({ scenario, rounds, runs: [] as Sample[] }));
-  const total = tallies.reduce((sum, { rounds }) => sum + rounds, 0);
-  for (let round = 0, count = 0; count < total; round++) {
-    for (const { scenario, runs } of tallies.filter(({ rounds }) => round < rounds)) {
-      count++;
-      if (runs.some(isSwamped)) continue;
-      const file = profileFile(profileFolder, scenario);
-      const timing = { warmMs: warmUpMs(scenario.players), measureMs };
-      const sample = await withRig(scenario, (measure) => measure(scenario.players, timing), file);
-      runs.push(sample);
-      say(`${count}/${total} ${describe(scenario, sample)}`);
-    }
-  }
-  return tallies.map(({ scenario, runs }) => ({ ...scenario, ...summarize(runs) }));
+interface Tally {
+  readonly scenario: Scenario;
+  readonly rounds: number;
+  readonly runs: Sample[];
+}
+
+function toRow({ scenario, runs }: Tally): Row {
+  return { ...scenario, ...summarize(runs) };
+}
+
+/** Of those that the host disturbed, the one with the fewest calm runs. None gets over twice its rounds and one. */
+function neediest(tallies: readonly Tally[]): Tally | undefined {
+  const calm = ({ runs }: Tally): number => runs.filter(isCalm).length;
+  return tallies
+    .filter(
+      (tally) => calm(tally) < tally.rounds && tally.runs.length <= 2 * tally.rounds && !tally.runs.some(isSwamped),
+    )
+    .sort((a, b) => calm(a) - calm(b))[0];
 }
 
 /** It starts from the largest scenario that held. */
@@ -83,7 +81,25 @@ export async function measureScaling(name: ScalingName, size: number): Promise<S
 }
 
 export async function runPlan(plan: Plan, say: Say, profileFolder?: string): Promise<Results> {
-  const rows = await runScenarios(plan, say, profileFolder);
+  const tallies = plan.scenarios.map(({ rounds, ...scenario }): Tally => ({ scenario, rounds, runs: [] }));
+  const run = async ({ scenario, runs }: Tally, label: string): Promise<void> => {
+    const timing = { warmMs: warmUpMs(scenario.players), measureMs: plan.measureMs };
+    const file = profileFile(profileFolder, scenario);
+    const sample = await withRig(scenario, (measure) => measure(scenario.players, timing), file);
+    runs.push(sample);
+    say(`${label} ${describe(scenario, sample)}`);
+  };
+
+  // Round by round, so that a slow minute on the machine falls on every server alike.
+  const total = tallies.reduce((sum, { rounds }) => sum + rounds, 0);
+  for (let round = 0, count = 0; count < total; round++) {
+    for (const tally of tallies.filter(({ rounds }) => round < rounds)) {
+      count++;
+      if (!tally.runs.some(isSwamped)) await run(tally, `${count}/${total}`);
+    }
+  }
+
+  const rows = tallies.map(toRow);
   const capacities = [];
   for (const subject of plan.searches) capacities.push({ ...subject, ...(await search(subject, rows, say)) });
   const scalings: Results["scalings"] = {};
@@ -92,5 +108,9 @@ export async function runPlan(plan: Plan, say: Say, profileFolder?: string): Pro
     say(`${name}: ${scaling.largeUs.toFixed(2)} µs each, against ${scaling.smallUs.toFixed(2)} at a tenth of the size`);
     scalings[name] = scaling;
   }
-  return { rows, capacities, scalings };
+  // Last, because a host's busy spells go on for minutes.
+  for (let next = neediest(tallies); next && performance.now() < plan.retakeUntilMs; next = neediest(tallies)) {
+    await run(next, "again");
+  }
+  return { rows: tallies.map(toRow), capacities, scalings };
 }

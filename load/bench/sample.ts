@@ -5,6 +5,9 @@ export const P99_LIMIT_MS = 75;
 const LEAST_MOVES_PER_SECOND = 9.8;
 const BUSY_DRIVER_SHARE = 0.9;
 
+/** A shared host that takes even 3% of the time raises CPU by a tenth or more, through the caches. */
+const MOST_STOLEN_SHARE = 0.01;
+
 /** Loose, since a crowd is spread by chance and a walk's last channel may not be full. */
 const LEAST_SEEN_SHARE = 0.8;
 /** With fewer in sight, chance alone could fail a run. */
@@ -64,6 +67,10 @@ export function driverGaveOut({ moves, driverShare }: Sample): boolean {
   return moves < LEAST_MOVES_PER_SECOND || driverShare > BUSY_DRIVER_SHARE;
 }
 
+export function isCalm({ stolenShare }: Sample): boolean {
+  return stolenShare <= MOST_STOLEN_SHARE;
+}
+
 export function verdictOf(sample: Sample): Verdict {
   if (sample.corrections > 0) return "invalid";
   if (sample.moves < LEAST_MOVES_PER_SECOND) return "driver gave out";
@@ -85,18 +92,25 @@ export function median(values: readonly number[]): number {
 
 export interface Summary {
   readonly verdict: Verdict;
-  /** Each figure's median over the runs with that verdict. */
-  readonly typical: Sample;
   readonly runs: readonly Sample[];
+  /** The calm runs with that verdict, or the disturbed ones if none was calm. */
+  readonly counted: readonly Sample[];
+  /** Each figure's median over those. */
+  readonly typical: Sample;
 }
 
-/** One invalid run spoils them all. Otherwise the verdict is "ok" if most runs were. */
-export function summarize(runs: readonly Sample[]): Summary {
+function overallVerdict(runs: readonly Sample[]): Verdict {
   const failures = runs.map(verdictOf).filter((each) => each !== "ok");
-  const worst = failures.includes("invalid") ? "invalid" : (failures[0] as Verdict);
-  const verdict = worst !== "invalid" && failures.length < runs.length / 2 ? "ok" : worst;
-  const counted = runs.filter((run) => verdictOf(run) === verdict);
+  return failures.length < runs.length / 2 ? "ok" : (failures[0] as Verdict);
+}
+
+/** One invalid run spoils them all. Otherwise the verdict is "ok" if most of the calm runs were. */
+export function summarize(runs: readonly Sample[]): Summary {
+  const invalid = runs.filter((run) => verdictOf(run) === "invalid");
+  const judged = [invalid, runs.filter(isCalm)].find((some) => some.length > 0) ?? runs;
+  const verdict = overallVerdict(judged);
+  const counted = judged.filter((run) => verdictOf(run) === verdict);
   const figures = Object.keys(counted[0] as Sample) as (keyof Sample)[];
   const medians = figures.map((figure) => [figure, median(counted.flatMap((run) => run[figure] ?? []))]);
-  return { verdict, typical: Object.fromEntries(medians), runs };
+  return { verdict, typical: Object.fromEntries(medians), runs, counted };
 }

@@ -54,8 +54,21 @@ describe("repeated runs", () => {
     expect(summarize([{}, saturated].map(sample))).toMatchObject({ verdict: "saturated", typical: { frames: 10 } });
   });
 
+  it("leave out those that the host disturbed, unless it disturbed them all", () => {
+    const disturbed = [
+      { cpuUs: 200, stolenShare: 0.02 },
+      { ...saturated, stolenShare: 0.3 },
+      { cpuUs: 300, stolenShare: 0.1 },
+    ];
+    expect(summarize([...disturbed, { cpuUs: 140 }].map(sample))).toMatchObject({
+      verdict: "ok",
+      typical: { cpuUs: 140 },
+    });
+    expect(summarize(disturbed.map(sample)).typical).toMatchObject({ cpuUs: 250, stolenShare: expect.closeTo(0.06) });
+  });
+
   it("are all spoiled by one with a correction", () => {
-    expect(summarize([{}, {}, { corrections: 3 }].map(sample)).verdict).toBe("invalid");
+    expect(summarize([{}, {}, { corrections: 3, stolenShare: 0.1 }].map(sample)).verdict).toBe("invalid");
   });
 });
 
@@ -80,6 +93,15 @@ describe("the search for capacity", () => {
     const capacity = await findCapacity(990, async (players) => sample({ players, p99Ms: ++runs === 2 ? 200 : 55 }));
     expect(capacity.limitedBy).toBe("driver");
     expect(capacity.failedAt).toBeGreaterThan(MOST_PLAYERS);
+  });
+
+  it("tries a size again while the host disturbs it, but not for ever", async () => {
+    const disturbedFor = (runs) => {
+      let count = 0;
+      return async (players) => sample({ players, ...(++count <= runs && { p99Ms: 200, stolenShare: 0.2 }) });
+    };
+    expect((await findCapacity(990, disturbedFor(4))).failedAt).toBeGreaterThan(MOST_PLAYERS);
+    expect((await findCapacity(990, disturbedFor(5))).failedAt).toBe(990);
   });
 
   it("does not take an invalid run for the server's limit", async () => {

@@ -61,9 +61,11 @@ describe("the targets", () => {
     }
   });
 
-  it("say when a saturated run was left out of a figure", () => {
-    const rows = [{ ...row("zoneline", "walk", 990), ...summarize([{}, {}, { frames: 9 }].map(sample)) }];
-    expect(renderReport({ ...nothing, rows }, [], {})).toContain("in 2 sound runs of 3");
+  it("say which runs were left out of a figure", () => {
+    const rows = [
+      { ...row("zoneline", "walk", 990), ...summarize([{}, {}, { frames: 9 }, { stolenShare: 0.1 }].map(sample)) },
+    ];
+    expect(renderReport({ ...nothing, rows }, [], {})).toContain("2 of 4: 1 saturated, 1 disturbed");
   });
 
   it("take memory from a capacity search when the larger size was saturated", () => {
