@@ -32,6 +32,9 @@ const COUNT_BITS = BigInt(63 - NODE_NUMBER_BITS);
 /** A question for every node is not held up for longer by one that has died. */
 const SURVEY_MS = 1500;
 
+/** One for a seat to reach its node's heartbeat, and one to spare. */
+const REPORT_BEATS = 2;
+
 /** What is sent to everyone. With no bulletin, it says that the membership has changed and is worth reading now. */
 interface Broadcast {
   readonly sender: string;
@@ -56,8 +59,8 @@ export class Cluster implements Peers, Node, Member {
   private members = new Set<string>();
   /** Nodes that were known by the last view, so that one which the next view lacks is dead and not merely new. */
   private expected = new Set<string>();
-  /** Seats that this node has sent each node's way since the last view. */
-  private readonly promised = new Map<string, number>();
+  /** Seats that this node has sent another's way, which may not be in that node's heartbeat yet. */
+  private promised: { readonly node: string; readonly seats: number; readonly atMs: number }[] = [];
 
   private readonly handlers: Handlers<NodeCalls> = {
     evict: ({ account }) => this.claims.evict(account),
@@ -163,14 +166,16 @@ export class Cluster implements Peers, Node, Member {
 
   pickNode(seats: number, eligible: (node: string) => boolean): string | undefined {
     if (!this.membership.isFresh) return undefined;
+    const promisedTo = (node: string): number =>
+      this.promised.reduce((sum, promise) => sum + (promise.node === node ? promise.seats : 0), 0);
     const [least] = Object.entries(this.membership.view.nodes)
       .filter(([node, { hasRoom }]) => hasRoom && eligible(node))
-      .map(([node, info]) => ({ node, load: info.seats + (this.promised.get(node) ?? 0) }))
+      .map(([node, info]) => ({ node, load: info.seats + promisedTo(node) }))
       .sort(
         (a, b) =>
           a.load - b.load || Number(b.node === this.node) - Number(a.node === this.node) || (a.node < b.node ? -1 : 1),
       );
-    if (least) this.promised.set(least.node, (this.promised.get(least.node) ?? 0) + seats);
+    if (least) this.promised.push({ node: least.node, seats, atMs: this.environment.timer.now() });
     return least?.node;
   }
 
@@ -199,7 +204,8 @@ export class Cluster implements Peers, Node, Member {
     this.members = members;
     // A seat or a claim may name a node that died in an earlier era, and a call to it must end too.
     this.expected = new Set([...members, ...(view.settled ? this.board.links.nodes : [])]);
-    this.promised.clear();
+    const reportedMs = this.environment.timer.now() - REPORT_BEATS * this.membership.beatMs;
+    this.promised = this.promised.filter(({ atMs }) => atMs > reportedMs);
     this.board.links.tend();
     this.levels.viewed(view);
     this.claims.viewed();

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { restart } from "./mishaps.js";
 import { finish, unrest } from "./scenarios/endings.js";
 import { World } from "./world.js";
@@ -37,6 +37,27 @@ test.each([
   expect(new Set([0, 1, 2].map(hostOf)).size).toBe(3);
   await open(3, 1);
   expect(hostOf(3).url).toBe(hostOf(lightest).url);
+  await finish(world);
+});
+
+test("channels that open one straight after another spread out, though no heartbeat has told of them yet", async () => {
+  const { world, hostOf, connect } = await cluster(3);
+  const holder = world.nodes.find(({ cluster }) => cluster.leases > 0);
+  const others = world.nodes.filter((node) => node !== holder);
+  await world.timeline.run(SETTLE_MS);
+  const silences = others.map(({ cluster }) => vi.spyOn(cluster, "describe").mockReturnValue(cluster.describe()));
+  for (const channel of [0, 1, 2]) {
+    const [client] = connect(1, holder);
+    client.send("join", { levelType: 1, channel });
+    await world.until("the channel", () => hostOf(channel) !== undefined);
+    let viewed = false;
+    void holder.cluster.membership.refresh().then(() => {
+      viewed = true;
+    });
+    await world.until("a new view", () => viewed);
+  }
+  expect(new Set([0, 1, 2].map(hostOf)).size).toBe(3);
+  for (const silence of silences) silence.mockRestore();
   await finish(world);
 });
 
