@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
+import { freePort } from "../../load/cluster/free-port.js";
 import { createZoneClient } from "../../src/client/node.js";
 import { serve } from "../support/cli.js";
-import { freePort } from "../support/redis.js";
 import { TOKEN } from "./operator.js";
 
 /** A node process on this Redis, with the admin API on. */
