@@ -30,12 +30,13 @@ export function soundSamples(rows: readonly Row[], subject: Subject): Sample[] {
 
 /**
  * The slope from the smallest size to the largest, which leaves out Node's own memory. A capacity search stands in
- * for a second size that was saturated.
+ * for a large size that was saturated.
  */
 export function rssPerPlayerKb({ rows, capacities }: Results, subject: Subject): number | undefined {
   const [small, ...larger] = soundSamples(rows, subject);
-  const large = larger.at(-1) ?? about(capacities, subject)[0]?.held;
+  if (!small) return undefined;
+  const candidates = [larger.at(-1), about(capacities, subject)[0]?.held];
   // Over a short span, one step of the heap's growth would be the whole answer.
-  if (!small || !large || large.players < 2 * small.players) return undefined;
-  return (large.rssKb - small.rssKb) / (large.players - small.players);
+  const large = candidates.find((each) => each && each.players >= 2 * small.players);
+  return large && (large.rssKb - small.rssKb) / (large.players - small.players);
 }

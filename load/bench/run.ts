@@ -12,6 +12,8 @@ type Say = (line: string) => void;
 
 /** Where a search starts if no scenario has held. */
 const SMALL_START = 240;
+/** Of a core. */
+const EASY_LOAD = 0.6;
 const SEARCH_STEP = { warmMs: 1000, measureMs: 3000 };
 
 function describe({ server, workload }: Subject, sample: Sample): string {
@@ -62,9 +64,10 @@ function neediest(tallies: readonly Tally[]): Tally | undefined {
     .sort((a, b) => calm(a) - calm(b))[0];
 }
 
-/** It starts from the largest scenario that held. */
+/** It starts from the largest scenario that held with room to spare, since it cannot go down. */
 function search(subject: Subject, rows: readonly Row[], say: Say): Promise<Capacity> {
-  const start = soundSamples(rows, subject).findLast(holds)?.players ?? SMALL_START;
+  const heldEasily = (sample: Sample): boolean => holds(sample) && (sample.cpuUs * sample.players) / 1e6 < EASY_LOAD;
+  const start = soundSamples(rows, subject).findLast(heldEasily)?.players ?? SMALL_START;
   return withRig(subject, async (measure) => {
     await measure(start, { warmMs: 3000, measureMs: 1 });
     return findCapacity(start, async (players) => {

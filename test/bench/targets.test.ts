@@ -70,7 +70,11 @@ describe("the targets", () => {
 
   it("take memory from a capacity search when the larger size was saturated", () => {
     const subject = { server: "colyseus-ws", workload: "walk" };
-    const rows = [row("colyseus-ws", "walk", 1000), row("colyseus-ws", "walk", 3000, { frames: 9, rssKb: 9e6 })];
+    const rows = [
+      row("colyseus-ws", "walk", 1000),
+      row("colyseus-ws", "walk", 1500),
+      row("colyseus-ws", "walk", 3000, { frames: 9, rssKb: 9e6 }),
+    ];
     const slope = (held) => rssPerPlayerKb({ ...nothing, rows, capacities: [{ ...subject, held }] }, subject);
     expect(slope(sample({ players: 2000, rssKb: 120_000 }))).toBe(30);
     expect(slope(sample({ players: 1100, rssKb: 120_000 }))).toBeUndefined();
