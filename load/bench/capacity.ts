@@ -1,4 +1,4 @@
-import { driverGaveOut, holds, isCalm, type Sample, verdictOf } from "./sample.js";
+import { driverGaveOut, holds, isCalm, type Sample, serverShare, verdictOf } from "./sample.js";
 import { MOST_PLAYERS } from "./workloads.js";
 
 const GROWTH = 1.1;
@@ -38,7 +38,7 @@ export async function findCapacity(start: number, measure: (players: number) => 
     const sample = await tryHolding(() => measure(players));
     if (!holds(sample)) return { held, failedAt: players, limitedBy: driverGaveOut(sample) ? "driver" : "server" };
     held = sample;
-    const growth = (sample.cpuUs * players) / 1e6 < LIGHT_LOAD ? LIGHT_GROWTH : GROWTH;
+    const growth = serverShare(sample) < LIGHT_LOAD ? LIGHT_GROWTH : GROWTH;
     players = Math.max(players + STEP, Math.round((players * growth) / STEP) * STEP);
   }
   return { held, failedAt: players, limitedBy: "driver" };

@@ -5,7 +5,7 @@ import { type Plan, SCALING_SIZES, type ScalingName, type Scenario } from "./pla
 import { Program } from "./program.js";
 import { type Results, type Row, type Scaling, soundSamples } from "./results.js";
 import { type Subject, withRig } from "./rig.js";
-import { holds, isCalm, LEAST_FRAMES_PER_SECOND, type Sample, summarize, verdictOf } from "./sample.js";
+import { holds, isCalm, LEAST_FRAMES_PER_SECOND, type Sample, serverShare, summarize, verdictOf } from "./sample.js";
 import { SERVERS } from "./servers.js";
 
 type Say = (line: string) => void;
@@ -66,7 +66,7 @@ function neediest(tallies: readonly Tally[]): Tally | undefined {
 
 /** It starts from the largest scenario that held with room to spare, since it cannot go down. */
 function search(subject: Subject, rows: readonly Row[], say: Say): Promise<Capacity> {
-  const heldEasily = (sample: Sample): boolean => holds(sample) && (sample.cpuUs * sample.players) / 1e6 < EASY_LOAD;
+  const heldEasily = (sample: Sample): boolean => holds(sample) && serverShare(sample) < EASY_LOAD;
   const start = soundSamples(rows, subject).findLast(heldEasily)?.players ?? SMALL_START;
   return withRig(subject, async (measure) => {
     await measure(start, { warmMs: 3000, measureMs: 1 });

@@ -67,6 +67,11 @@ export function driverGaveOut({ moves, driverShare }: Sample): boolean {
   return moves < LEAST_MOVES_PER_SECOND || driverShare > BUSY_DRIVER_SHARE;
 }
 
+/** The server's use of its core, from 0 to 1. */
+export function serverShare({ cpuUs, players }: Sample): number {
+  return (cpuUs * players) / 1e6;
+}
+
 export function isCalm({ stolenShare }: Sample): boolean {
   return stolenShare <= MOST_STOLEN_SHARE;
 }
