@@ -29,10 +29,11 @@ function compile(output, folders, ...flags) {
 const CORE = ["Wire", "gen", "Core", "Transports"].map((folder) => `unity/Runtime/${folder}`);
 const COMPONENTS = ["unity/Runtime/Components"];
 const SAMPLE = ["unity/Samples~/Walking"];
+const CHECKS = ["conformance/csharp/checks", "conformance/csharp/shared"];
 const ALL = "-r:Zoneline.dll,UnityEngine.dll,Zoneline.Components.dll";
 await Promise.all([compile("Zoneline.dll", CORE), compile("UnityEngine.dll", ["conformance/csharp/stubs"])]);
 await compile("Zoneline.Components.dll", COMPONENTS, "-r:Zoneline.dll,UnityEngine.dll");
-await compile("checks.exe", [...SAMPLE, "conformance/csharp/checks"], ALL, "-define:ENABLE_LEGACY_INPUT_MANAGER");
+await compile("checks.exe", [...SAMPLE, ...CHECKS], ALL, "-define:ENABLE_LEGACY_INPUT_MANAGER");
 const sentences = (await run("mono", "checks.exe")).trim().split("\n");
 
 const crowd = defineGame({

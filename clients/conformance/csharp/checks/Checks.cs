@@ -22,6 +22,7 @@ static class Checks
             .ToDictionary(method => method.GetCustomAttribute<CheckAttribute>().Sentence);
         if (args.Length == 0) Console.WriteLine(string.Join("\n", checks.Keys));
         else checks[args[0]].Invoke(null, args.Skip(1).Take(checks[args[0]].GetParameters().Length).ToArray());
+        Exit.Now(0);
     }
 
     public static void Same<T>(T actual, T expected)

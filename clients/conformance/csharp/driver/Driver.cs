@@ -14,7 +14,9 @@ static class Driver
     static ZoneClient client;
     static double advancedMs;
 
-    static int Main()
+    static void Main() => Exit.Now(Serve());
+
+    static int Serve()
     {
         var platform = new Platform();
         Func<double> realMs = platform.NowMs;
