@@ -66,7 +66,10 @@ export class Placement implements StayOwner {
     this.request(RequestKind.JOIN, async () => {
       this.record.hops = 0;
       const trip = await tripFor(this.player, request, this.services);
-      this.refuse("reason" in trip ? trip : await this.travel(trip));
+      if ("reason" in trip) this.refuse(trip);
+      // A client whose `queued` was lost with its link asks again, and so do impatient players.
+      else if (this.waiting?.isFor(trip)) this.news.queued(this.waiting);
+      else this.refuse(await this.travel(trip));
     });
   }
 
@@ -165,7 +168,7 @@ export class Placement implements StayOwner {
   private sayIfUnseated(): void {
     this.steps.push(() => {
       if (this.stay || this.player.closed) return;
-      // A client that missed its `queued` would answer `left` by joining again, at the back.
+      // A client that missed its `queued` would answer `left` with a needless join.
       if (!this.waiting || this.record.visits > 0) this.news.left();
       this.news.queued(this.waiting);
     });

@@ -33,6 +33,13 @@ export class SeatWait {
     return this.request.answer;
   }
 
+  isFor({ level, channel, instanceKey, party }: Trip): boolean {
+    const { trip } = this;
+    const sameLevel = level === this.level.config.type || level === this.level.config.name;
+    const sameParty = party?.key === trip.party?.key && party?.size === trip.party?.size;
+    return sameLevel && sameParty && channel === trip.channel && instanceKey === trip.instanceKey;
+  }
+
   /** A seat that is granted all the same goes back. */
   async abandon(): Promise<void> {
     this.request.cancel();

@@ -39,6 +39,32 @@ test("leaving gives up the place, and an empty queue leaves no timer", async () 
   expect([quitter.received("left").length, ...channels([quitter, next]), zone.timers]).toEqual([1, undefined, 0, 0]);
 });
 
+test("asking again keeps the place, but asking for something else goes to the back", async () => {
+  const { zone, joinAll } = stage({ capacity: 2, maxChannels: 1 });
+  const [inside, , repeater, changer, last] = await joinAll(5);
+  repeater.join("test");
+  changer.join("test", party("a", 1));
+  await zone.tick(2);
+  expect([positions(repeater), positions(changer).at(-1)]).toEqual([[1, 1], 4]);
+  inside.close();
+  await zone.advance(2000);
+  expect([repeater.seat?.channel, positions(last).at(-1), positions(changer).at(-1)]).toEqual([0, 1, 2]);
+});
+
+test("a player whom the game has queued keeps the place by asking for the same level", async () => {
+  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  await joinAll(1);
+  const ada = await zone.connect("Ada");
+  ada.join("town");
+  await zone.tick(2);
+  void zone.find({ name: "Ada" }).post((player) => player.transfer({ level: "test" }));
+  await zone.tick(2);
+  await joinAll(1);
+  ada.join("test");
+  await zone.tick(2);
+  expect(positions(ada)).toEqual([1, 1]);
+});
+
 test("a party shares a place, enters together, and is not starved by lone players", async () => {
   const { zone, joinAll } = stage({ capacity: 3, maxChannels: 1 });
   const inside = await joinAll(3);
