@@ -5,8 +5,9 @@ import { type Plan, SCALING_SIZES, type ScalingName, type Scenario } from "./pla
 import { Program } from "./program.js";
 import { type Results, type Row, type Scaling, soundSamples } from "./results.js";
 import { type Subject, withRig } from "./rig.js";
-import { holds, isCalm, LEAST_FRAMES_PER_SECOND, type Sample, serverShare, summarize, verdictOf } from "./sample.js";
+import { holds, type Sample, serverShare, verdictOf } from "./sample.js";
 import { SERVERS } from "./servers.js";
+import { isSwamped, neediest, type Tally, toRow } from "./tally.js";
 
 type Say = (line: string) => void;
 
@@ -35,33 +36,8 @@ function warmUpMs(players: number): number {
   return Math.round(5000 * Math.min(2, Math.max(1, 1000 / players)));
 }
 
-/** So far gone that a second try would only waste time. */
-function isSwamped(sample: Sample): boolean {
-  return verdictOf(sample) === "saturated" && sample.frames < LEAST_FRAMES_PER_SECOND / 2;
-}
-
 function profileFile(folder: string | undefined, { server, workload, players }: Scenario): string | undefined {
   return folder && server === "zoneline" ? join(folder, `${workload}-${players}.cpuprofile`) : undefined;
-}
-
-interface Tally {
-  readonly scenario: Scenario;
-  readonly rounds: number;
-  readonly runs: Sample[];
-}
-
-function toRow({ scenario, runs }: Tally): Row {
-  return { ...scenario, ...summarize(runs) };
-}
-
-/** Of those that the host disturbed, the one with the fewest calm runs. None gets over twice its rounds and one. */
-function neediest(tallies: readonly Tally[]): Tally | undefined {
-  const calm = ({ runs }: Tally): number => runs.filter(isCalm).length;
-  return tallies
-    .filter(
-      (tally) => calm(tally) < tally.rounds && tally.runs.length <= 2 * tally.rounds && !tally.runs.some(isSwamped),
-    )
-    .sort((a, b) => calm(a) - calm(b))[0];
 }
 
 /** It starts from the largest scenario that held with room to spare, since it cannot go down. */

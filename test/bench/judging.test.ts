@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { findCapacity } from "../../load/bench/capacity.js";
 import { holds, summarize, toSample, verdictOf } from "../../load/bench/sample.js";
+import { neediest } from "../../load/bench/tally.js";
 import { MOST_PLAYERS, peersInSight, WORKLOADS } from "../../load/bench/workloads.js";
 import { sample } from "./samples.js";
 
@@ -111,5 +112,24 @@ describe("the search for capacity", () => {
   it("claims nothing if the first size fails", async () => {
     const capacity = await findCapacity(990, failingAbove(0, { frames: 3 }));
     expect(capacity).toEqual({ held: undefined, failedAt: 990, limitedBy: "server" });
+  });
+});
+
+describe("the next retake", () => {
+  const [calm, disturbed, swamped] = [sample(), sample({ stolenShare: 0.1 }), sample({ frames: 2, stolenShare: 0.1 })];
+  const tally = (...runs) => ({ rounds: 2, runs });
+
+  it("goes to the scenario with the fewest calm runs", () => {
+    const tallies = [tally(calm, calm), tally(calm, disturbed), tally(disturbed, disturbed)];
+    expect(neediest(tallies)).toBe(tallies[2]);
+    expect(neediest(tallies.slice(0, 2))).toBe(tallies[1]);
+  });
+
+  it.each([
+    ["has enough calm runs, however slow", tally(sample({ cpuUs: 900 }), disturbed, calm)],
+    ["swamped its server", tally(swamped)],
+    ["has had twice its rounds and one", tally(...Array(5).fill(disturbed))],
+  ])("never goes to one that %s", (_, finished) => {
+    expect(neediest([finished])).toBeUndefined();
   });
 });

@@ -1,0 +1,30 @@
+// A scenario's runs so far, and whether it is worth another.
+
+import type { Scenario } from "./plan.js";
+import type { Row } from "./results.js";
+import { isCalm, LEAST_FRAMES_PER_SECOND, type Sample, summarize, verdictOf } from "./sample.js";
+
+export interface Tally {
+  readonly scenario: Scenario;
+  readonly rounds: number;
+  readonly runs: Sample[];
+}
+
+export function toRow({ scenario, runs }: Tally): Row {
+  return { ...scenario, ...summarize(runs) };
+}
+
+/** So far gone that a second try would only waste time. */
+export function isSwamped(sample: Sample): boolean {
+  return verdictOf(sample) === "saturated" && sample.frames < LEAST_FRAMES_PER_SECOND / 2;
+}
+
+/** Of those that the host disturbed, the one with the fewest calm runs. None gets over twice its rounds and one. */
+export function neediest(tallies: readonly Tally[]): Tally | undefined {
+  const calm = ({ runs }: Tally): number => runs.filter(isCalm).length;
+  return tallies
+    .filter(
+      (tally) => calm(tally) < tally.rounds && tally.runs.length <= 2 * tally.rounds && !tally.runs.some(isSwamped),
+    )
+    .sort((a, b) => calm(a) - calm(b))[0];
+}
