@@ -3,14 +3,27 @@ import { defineConfig } from "vitest/config";
 // uWebSockets.js aborts the process when a worker thread ends with sockets open, so tests run in forks.
 const pool = "forks";
 
+// A poll waits for an event, and a busy machine can stall for longer than the default second.
+const expect = { poll: { interval: 10, timeout: 30_000 } };
+
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "quick", pool, include: ["test/**/*.test.ts"], exclude: ["test/full/**"], testTimeout: 60_000 } },
+      {
+        test: {
+          name: "quick",
+          pool,
+          expect,
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/full/**"],
+          testTimeout: 60_000,
+        },
+      },
       {
         test: {
           name: "full",
           pool,
+          expect,
           include: ["test/full/**/*.test.ts"],
           testTimeout: 300_000,
           hookTimeout: 300_000,

@@ -28,10 +28,8 @@ export async function scrape(server) {
 
 /** Scrapes until the samples have these values. Undefined stands for a series that is gone. */
 export async function metricsReach(server, expected) {
-  await expect.poll(() => scrape(server).then((all) => pick(all, Object.keys(expected))), POLL).toEqual(expected);
+  await expect.poll(() => scrape(server).then((all) => pick(all, Object.keys(expected)))).toEqual(expected);
 }
-
-const POLL = { interval: 10, timeout: 30_000 };
 
 function pick(samples, names) {
   return Object.fromEntries(names.map((name) => [name, samples[name]]));

@@ -10,7 +10,7 @@ import { launchChromium, openPage } from "../../support/browser.js";
 import { ROOT } from "../../support/cli.js";
 import { clientPacket, seat } from "../../support/socket-player.js";
 import { startScriptedServer } from "./support/scripted-server.js";
-import { POLL, startWorld } from "./support/world.js";
+import { startWorld } from "./support/world.js";
 
 const browser = await launchChromium();
 const host = createServer((_request, response) =>
@@ -124,7 +124,7 @@ test("the .jslib joins, moves and chats in Chromium, and its close frees the sea
 
   await ada.close(1000);
   await bob.until(() => !bob.view.objects.has(objectId));
-  await expect.poll(ada.links, POLL).toBe(0);
+  await expect.poll(ada.links).toBe(0);
 });
 
 test("the .jslib hands over the server's close code, and ignores a send after it", async () => {

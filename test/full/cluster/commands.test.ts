@@ -30,8 +30,7 @@ test("a Redis that cannot be used stops the start, and its password is not print
 
 test("--workers runs nodes on consecutive ports, restarts one that dies, and stops them all", async () => {
   const redis = await startRedis();
-  // Below the range that the system hands out by itself, so that the next port along is free too.
-  const port = 20_000 + ((await freePort()) % 10_000);
+  const port = await freePort();
   const place = ["--port", port, "--ops-port", 0, "--public-url", `ws://127.0.0.1:${port}`, "--redis", redis.url];
   const { child, exited } = launch(["serve", "--workers", 2, ...place].map(String));
   const logs = [];

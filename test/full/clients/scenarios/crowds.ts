@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { NoticeKind, RefusalReason, RequestKind } from "../../../../src/client/index.js";
 import { defineGame } from "../../../../src/index.js";
 import { startProxy } from "../support/proxy.js";
-import { BASE, POLL, startWorld, TEST, VIRUS_WAR } from "../support/world.js";
+import { BASE, startWorld, TEST, VIRUS_WAR } from "../support/world.js";
 
 const ONE_SEAT = { capacity: 1, maxChannels: 1 };
 
@@ -69,7 +69,7 @@ export function crowds({ connect, play }) {
     await ada.ask("join", { level: BASE }, "queued");
     proxy.blackHole();
     seated.send("leave");
-    await expect.poll(() => left, POLL).toEqual(["Seated", "Ada"]);
+    await expect.poll(() => left).toEqual(["Seated", "Ada"]);
     proxy.cut();
     expect(await ada.next("join_result")).toMatchObject({ outcome: "ok" });
     await ada.next("joined", { level: BASE });

@@ -3,7 +3,7 @@ import { ChatScope, NoticeKind, ObjectType, RefusalReason, RequestKind } from ".
 import { defineGame } from "../../../../src/index.js";
 import { startProxy } from "../support/proxy.js";
 import { frame, startScriptedServer } from "../support/scripted-server.js";
-import { POLL, startWorld, TEST, words } from "../support/world.js";
+import { startWorld, TEST, words } from "../support/world.js";
 
 const ORIGIN = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
 
@@ -41,7 +41,7 @@ export function playing({ play }) {
     const server = await startScriptedServer();
     const ada = await play(server);
     ada.send("move", { ...ORIGIN, x: 1, count: 200 });
-    await expect.poll(() => server.heard("move").at(-1), POLL).toMatchObject({ posInfo: { x: 200 }, visit: 7 });
+    await expect.poll(() => server.heard("move").at(-1)).toMatchObject({ posInfo: { x: 200 }, visit: 7 });
     // The first may go at once, and a stall may let one more through.
     expect(server.heard("move").length).toBeLessThanOrEqual(3);
   });

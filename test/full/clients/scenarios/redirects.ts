@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startRedis } from "../../../support/redis.js";
 import { startProxy } from "../support/proxy.js";
 import { frame, SELF_ID, startScriptedServer } from "../support/scripted-server.js";
-import { BASE, POLL, startWorld, TEST } from "../support/world.js";
+import { BASE, startWorld, TEST } from "../support/world.js";
 
 /** A node must know its public address before it listens, so that address is a proxy's. */
 async function startNode(redis) {
@@ -26,7 +26,7 @@ export function redirects({ connect, play }) {
     for (const player of [ada, bo]) {
       expect(await player.next("redirecting")).toMatchObject({ url: second.url });
       expect(await player.next("joined")).toMatchObject({ level: BASE, channel: 0 });
-      await expect.poll(() => player.names(), POLL).toEqual(["Ada", "Bo"]);
+      await expect.poll(() => player.names()).toEqual(["Ada", "Bo"]);
       expect([player.take("reconnecting"), player.take("closed")]).toEqual([[], []]);
     }
     expect(await bo.view()).toContainEqual(expect.objectContaining(pose));

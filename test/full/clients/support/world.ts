@@ -5,7 +5,6 @@ import { defineGame, defineShared, LevelType } from "../../../../src/index.js";
 import { startServer } from "../../../support/server.js";
 
 export const { BASE, TEST, VIRUS_WAR } = LevelType;
-export const POLL = { interval: 10, timeout: 30_000 };
 
 /** A message or state of the puppet game, as a driver takes and prints it. */
 export function words(value) {
