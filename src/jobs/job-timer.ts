@@ -32,6 +32,8 @@ class Entry implements HeapEntry, Timer {
 
 /** A server's one timer: a heap of jobs, and one alarm on the clock for the earliest. */
 export class JobTimer {
+  /** Hands over any input that is being held back, so that a tick has all that has been read. */
+  beforeFlush: Job | undefined;
   private readonly heap = new Heap<Entry>();
   private alarm: Timer | undefined;
   private alarmMs = Number.POSITIVE_INFINITY;
@@ -71,6 +73,7 @@ export class JobTimer {
 
   /** Runs only what was due at the start, so a job that re-adds itself cannot starve the sockets. */
   flush(): void {
+    this.beforeFlush?.();
     const nowMs = this.now();
     const { pushes } = this.heap;
     this.flushing = true;

@@ -9,7 +9,7 @@ import type { Metrics } from "./metrics.js";
 /** The running server, as the ops listener sees it. */
 export interface Sources {
   readonly zone: Zone;
-  readonly listener: Listener;
+  readonly listener: Pick<Listener<unknown>, "connections" | "subscriptions">;
   readonly cluster: Cluster | undefined;
   readonly stats: Metrics;
   readonly build: Readonly<Record<"version" | "node" | "uws", string>>;

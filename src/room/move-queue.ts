@@ -33,8 +33,21 @@ function apply(avatar: Avatar, { x, y, z, yaw, animation, lastCorrection, visit 
   }
 }
 
+/** Reads what `apply` will, in a loop so short that its cache misses overlap. The answer means nothing. */
+function prefetch(run: Run): boolean {
+  let sum = 0;
+  for (let at = 0; at < run.length; at += 2) {
+    const { position, moves, dirty, dismissed } = run[at] as Avatar;
+    const { x, visit } = run[at + 1] as Step;
+    sum += position.x + moves.bankCm + x + visit + (dirty || dismissed ? 1 : 0);
+  }
+  return sum > 0;
+}
+
 /** A room's moves, in order with its other jobs. Those that arrive one after another share a job. */
 export class MoveQueue {
+  /** Kept only because V8 drops reads that nothing uses. */
+  prefetched = false;
   private run: Run | undefined;
 
   constructor(private readonly room: Room) {}
@@ -56,6 +69,7 @@ export class MoveQueue {
   }
 
   private applyAll(run: Run): void {
+    this.prefetched = prefetch(run);
     for (let at = 0; at < run.length; at += 2) {
       try {
         apply(run[at] as Avatar, run[at + 1] as Step);

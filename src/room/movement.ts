@@ -25,8 +25,9 @@ function costCm(from: Pose, to: Pose): number {
 export class MoveCheck {
   /** The number of the last correction sent. */
   corrections = 0;
+  /** As of the last move or question. */
+  bankCm: number;
   private speed: number;
-  private bankCm: number;
 
   private correctedMs = Number.NEGATIVE_INFINITY;
   private teleportedMs = Number.NEGATIVE_INFINITY;

@@ -13,7 +13,9 @@ import { demoUrl } from "../ops/pages.js";
 import { opsRoutes } from "../ops/routes.js";
 import { findContact } from "../room/contact.js";
 import type { Contact, Who } from "../room/game.js";
+import type { Step } from "../room/move-queue.js";
 import type { Environment } from "../room/services.js";
+import { decodeMove } from "../session/move-decoder.js";
 import type { Audience } from "../session/peers.js";
 import { Zone } from "../session/zone.js";
 import { authority } from "../transport/address.js";
@@ -52,7 +54,12 @@ function checkTls({ certFile, keyFile }: NonNullable<ServerSettings["tls"]>): vo
   }
 }
 
-async function listen(setting: string, listener: Listener | OpsListener, host: string, port: number): Promise<string> {
+async function listen(
+  setting: string,
+  listener: Listener<Step> | OpsListener,
+  host: string,
+  port: number,
+): Promise<string> {
   try {
     return authority(host, await listener.listen(host, port));
   } catch (error) {
@@ -89,12 +96,13 @@ export async function createZoneServer(options: ServerOptions): Promise<ZoneServ
     stats.count("internal_errors");
   };
   const timer = new JobTimer(settings.clock ?? systemClock, onError);
-  const listener: Listener = new Listener({
+  const listener: Listener<Step> = new Listener({
     timer,
     limits,
     tls,
     trustedProxies,
     onError,
+    decodeMove,
     createSession: (connection) => zone.createSession(connection),
   });
   const studio = { ...settings, authenticate: settings.auth ?? settings.authenticate };

@@ -14,6 +14,9 @@ import type { SessionServices } from "./services.js";
 /** What a client may send between its `hello` and the `welcome`. */
 const MAX_EARLY_BYTES = 32 * 1024;
 
+/** What a move counts as there, since it comes already decoded. */
+const MOVE_BYTES = 16;
+
 function decode(bytes: Uint8Array): ClientPacket | undefined {
   try {
     return fromBinary(ClientPacketSchema, bytes, { readUnknownFields: false });
@@ -27,7 +30,7 @@ export function endingLabel(ending: Ending): string {
 }
 
 /** One connection: it waits for `hello`, logs in, and from then on speaks for a player. */
-export class ClientSession implements Session, Caller {
+export class ClientSession implements Session<Step>, Caller {
   // Kept to hand, because on a full server each object between socket and room is a cache miss, and 1% of all CPU.
   private avatar: Avatar | undefined;
   private moves: MoveQueue | undefined;
@@ -36,7 +39,7 @@ export class ClientSession implements Session, Caller {
   private player: Presence | undefined;
   private deadline: Timer | undefined;
   private leavePending: (() => void) | undefined;
-  private early: Uint8Array[] = [];
+  private early: (Uint8Array | Step)[] = [];
   private earlyBytes = 0;
 
   constructor(
@@ -50,6 +53,10 @@ export class ClientSession implements Session, Caller {
     return this.state !== "closed";
   }
 
+  private get isListening(): boolean {
+    return this.state !== "closed" && !this.services.redirects.has(this.connection);
+  }
+
   connected(): void {
     if (!this.isOpen) return;
     this.leavePending = this.services.pending.enter(this.connection.address);
@@ -58,12 +65,17 @@ export class ClientSession implements Session, Caller {
   }
 
   received(bytes: Uint8Array): void {
-    const { avatar, moves } = this;
+    const step = decodeMove(bytes);
+    if (step) this.moved(step);
+    else if (this.state === "logging in") this.keepForLater(new Uint8Array(bytes), bytes.length);
+    else if (this.isListening) this.handle(decode(bytes));
+  }
+
+  moved(step: Step): void {
     // Even to test `avatar` would fetch it.
-    const step = moves && decodeMove(bytes);
-    if (step) moves.add(avatar as Avatar, step);
-    else if (this.state === "logging in") this.keepForLater(bytes);
-    else if (this.state !== "closed" && !this.services.redirects.has(this.connection)) this.handle(decode(bytes));
+    if (this.moves) this.moves.add(this.avatar as Avatar, step);
+    else if (this.state === "logging in") this.keepForLater(step, MOVE_BYTES);
+    else if (this.isListening) this.steer(step);
   }
 
   disconnected(ending: Ending): void {
@@ -87,14 +99,16 @@ export class ClientSession implements Session, Caller {
 
   private handle(packet: ClientPacket | undefined): void {
     if (!packet) this.connection.close(CloseCode.MALFORMED);
-    else if (this.player && packet.kind.case === "move") this.steer(this.player, stepOf(packet.kind.value));
+    else if (packet.kind.case === "move") this.steer(stepOf(packet.kind.value));
     else if (this.player) dispatch(this.player, packet, this.services);
     else if (packet.kind.case === "hello") this.greeted(packet.kind.value).catch(this.services.onError);
     else if (packet.kind.case === undefined) this.services.stats.count("unknown_packets");
     else this.connection.close(CloseCode.HELLO_EXPECTED);
   }
 
-  private steer({ placement: { stay, avatar } }: Presence, step: Step): void {
+  private steer(step: Step): void {
+    if (!this.player) this.connection.close(CloseCode.HELLO_EXPECTED);
+    const { stay, avatar } = this.player?.placement ?? {};
     if (!stay || !avatar) return;
     stay.pilot = this;
     this.avatar = avatar;
@@ -110,14 +124,17 @@ export class ClientSession implements Session, Caller {
     if (refusal) this.connection.close(refusal);
     if (this.state !== "logging in") return;
     this.state = "playing";
-    for (const bytes of this.early.splice(0)) this.received(bytes);
+    for (const kept of this.early.splice(0)) {
+      if (kept instanceof Uint8Array) this.received(kept);
+      else this.moved(kept);
+    }
   }
 
-  private keepForLater(bytes: Uint8Array): void {
+  private keepForLater(packet: Uint8Array | Step, length: number): void {
     // One more than its length, so that empty packets are bounded too.
-    this.earlyBytes += bytes.length + 1;
+    this.earlyBytes += length + 1;
     if (this.earlyBytes > MAX_EARLY_BYTES) this.connection.close(CloseCode.TOO_FAST);
-    else this.early.push(new Uint8Array(bytes));
+    else this.early.push(packet);
   }
 
   private closeAfter(delayMs: number, code: CloseCode): void {

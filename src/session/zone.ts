@@ -5,6 +5,7 @@ import { within } from "../jobs/waits.js";
 import type { LevelConfig } from "../map/level-config.js";
 import { MapManager } from "../map/map-manager.js";
 import type { SharedHandler } from "../room/game.js";
+import type { Step } from "../room/move-queue.js";
 import { packet } from "../room/packets.js";
 import { seededRandom } from "../room/random.js";
 import type { Environment } from "../room/services.js";
@@ -78,7 +79,7 @@ export class Zone {
     };
   }
 
-  createSession(connection: Connection): Session {
+  createSession(connection: Connection): Session<Step> {
     return new ClientSession(connection, this.services);
   }
 

@@ -15,14 +15,16 @@ export interface Connection {
 export type Ending = CloseCode | "closed" | "lost";
 
 /** What a connection reports to, in this order. The last comes exactly once. */
-export interface Session {
+export interface Session<Move = never> {
   connected(): void;
   /** The bytes are valid only during the call. */
   received(bytes: Uint8Array): void;
+  /** In place of `received`, for a message that the listener could read as a move. */
+  moved(move: Move): void;
   disconnected(ending: Ending): void;
 }
 
-export type SessionFactory = (connection: Connection) => Session;
+export type SessionFactory<Move = never> = (connection: Connection) => Session<Move>;
 
 export interface Publisher {
   /** Sends to those subscribed at the call, in order with their other frames. */

@@ -1,17 +1,20 @@
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import type { JobTimer, Timer } from "../jobs/job-timer.js";
 import { clientAddress, Networks } from "./address.js";
-import type { Publisher, Session, SessionFactory } from "./connection.js";
+import type { Publisher, SessionFactory } from "./connection.js";
+import { MoveBatch, type Sender } from "./move-batch.js";
 import { ReadPacer } from "./read-pacer.js";
 import { type ConnectionLimits, SocketConnection, SWEEP_MS } from "./socket-connection.js";
 import { loadUws, type Uws, type UwsApp, type UwsBehavior, type UwsRequest, type UwsSocket } from "./uws.js";
 
-export interface ListenerOptions {
+export interface ListenerOptions<Move> {
   readonly timer: JobTimer;
   readonly limits: ConnectionLimits & { readonly maxConnections: number; readonly readPauseMs: number };
   readonly trustedProxies: readonly string[];
   readonly tls?: { readonly certFile: string; readonly keyFile: string } | undefined;
-  readonly createSession: SessionFactory;
+  readonly createSession: SessionFactory<Move>;
+  /** Undefined for any other message. Moves are most of the traffic, and go to their sessions in batches. */
+  readonly decodeMove: (bytes: Uint8Array) => Move | undefined;
   /** A session threw. Its connection is closed, and the rest carry on. */
   readonly onError: (error: unknown) => void;
 }
@@ -20,8 +23,7 @@ interface SocketData {
   readonly address: string;
 }
 
-/** Both are on the socket itself: `getUserData` is a native call, and side by side they are fetched together. */
-type Socket = UwsSocket<SocketData> & { connection: SocketConnection; session: Session };
+type Socket<Move> = UwsSocket<SocketData> & Sender<Move>;
 
 /** Without this, two servers share a port in silence. */
 const EXCLUSIVE_PORT = 1;
@@ -42,15 +44,18 @@ function forwardedFor(request: UwsRequest): string {
 }
 
 /** Accepts WebSockets and gives each a Session. It knows nothing of what they say. */
-export class Listener implements Publisher {
+export class Listener<Move> implements Publisher {
   private readonly uws: Uws = loadUws();
   private readonly app: UwsApp;
-  private readonly open = new Set<SocketConnection>();
+  private readonly open = new Set<SocketConnection<Move>>();
+  private readonly moves: MoveBatch<Move>;
   private listenSocket: unknown;
   private sweeper: Timer | undefined;
 
-  constructor(private readonly options: ListenerOptions) {
+  constructor(private readonly options: ListenerOptions<Move>) {
     const { tls } = options;
+    this.moves = new MoveBatch(options.onError);
+    options.timer.beforeFlush = this.moves.deliver;
     this.app = tls ? this.uws.SSLApp({ cert_file_name: tls.certFile, key_file_name: tls.keyFile }) : this.uws.App();
     this.app.ws("/*", this.behavior());
     this.app.any("/*", (response) => response.writeStatus("426 Upgrade Required").end("WebSocket only\n", true));
@@ -92,11 +97,11 @@ export class Listener implements Publisher {
     this.listenSocket = undefined;
   }
 
-  private behavior(): UwsBehavior<Socket> {
-    const { timer, limits } = this.options;
+  private behavior(): UwsBehavior<Socket<Move>> {
+    const { timer, limits, decodeMove } = this.options;
     const proxies = new Networks(this.options.trustedProxies);
     const pacer = new ReadPacer(timer, limits.readPauseMs);
-    const heard = (socket: Socket): void => socket.connection.heard();
+    const heard = (socket: Socket<Move>): void => socket.connection.heard();
     return {
       maxPayloadLength: limits.maxMessageBytes * GROSS_OVERSIZE,
       // The sweep limits backlogs and finds dead links. uWS's timeout is only for a socket that stalls after our close.
@@ -110,15 +115,12 @@ export class Listener implements Publisher {
         response.upgrade({ address }, key, request.getHeader("sec-websocket-protocol"), "", context);
       },
       open: (socket): void => this.accept(socket),
-      message: ({ connection, session }, message, isBinary): void => {
+      message: (socket, message, isBinary): void => {
         const bytes = new Uint8Array(message);
+        const move = isBinary ? decodeMove(bytes) : undefined;
+        if (move) this.moves.add(socket, move);
+        else this.receive(socket, bytes, isBinary);
         pacer.heard(this.open.size);
-        try {
-          if (connection.admits(bytes, isBinary)) session.received(bytes);
-        } catch (error) {
-          this.options.onError(error);
-          connection.close(CloseCode.SERVER_ERROR);
-        }
       },
       ping: heard,
       pong: heard,
@@ -126,7 +128,7 @@ export class Listener implements Publisher {
     };
   }
 
-  private accept(socket: Socket): void {
+  private accept(socket: Socket<Move>): void {
     const { timer, limits, createSession } = this.options;
     const connection = new SocketConnection(socket, socket.getUserData().address, limits, timer, createSession);
     socket.connection = connection;
@@ -138,19 +140,32 @@ export class Listener implements Publisher {
     if (this.open.size > limits.maxConnections) connection.close(CloseCode.SERVER_FULL);
   }
 
+  private receive({ connection, session }: Socket<Move>, bytes: Uint8Array, isBinary: boolean): void {
+    this.moves.deliver();
+    try {
+      if (connection.admits(bytes, isBinary)) session.received(bytes);
+    } catch (error) {
+      this.options.onError(error);
+      connection.close(CloseCode.SERVER_ERROR);
+    }
+  }
+
   private sweep(): void {
     const nowMs = this.options.timer.now();
     for (const connection of this.open) connection.sweep(nowMs);
   }
 
-  private forget(connection: SocketConnection, peerCode: number, reason: string): void {
+  private forget(connection: SocketConnection<Move>, peerCode: number, reason: string): void {
+    connection.detach();
+    // A client's last moves come before its goodbye. Our own close must not call sessions from inside the engine.
+    if (connection.isOpen) this.moves.deliver();
     this.open.delete(connection);
     if (this.open.size === 0) {
       this.sweeper?.cancel();
       this.sweeper = undefined;
     }
     try {
-      connection.closed(peerCode, reason);
+      connection.reportClosed(peerCode, reason);
     } catch (error) {
       this.options.onError(error);
     }

@@ -3,9 +3,6 @@ import type { JobTimer } from "../jobs/job-timer.js";
 /** With fewer there is little to batch, and CPU to spare. */
 const READ_PAUSE_CONNECTIONS = 200;
 
-/** Time to read what has gathered, so that it is in the next tick. */
-const READ_AHEAD_MS = 1;
-
 const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));
 
 /** It blocks the event loop, since uWS has no other way to stop reading. */
@@ -35,7 +32,7 @@ export class ReadPacer {
 
   private readonly pause = (): void => {
     this.pending = false;
-    const pauseMs = Math.min(this.longestMs, this.timer.nextDeadlineMs - this.timer.now() - READ_AHEAD_MS);
+    const pauseMs = Math.min(this.longestMs, this.timer.nextDeadlineMs - this.timer.now());
     if (pauseMs >= 1) this.sleep(pauseMs);
   };
 }

@@ -11,7 +11,7 @@ export interface ConnectionLimits {
   readonly deadLinkMs: number;
 }
 
-export const SWEEP_MS = 250;
+export const SWEEP_MS = 500;
 
 /** A quiet client is pinged this many times before it counts as dead. */
 const PINGS = 2;
@@ -25,8 +25,8 @@ function endingOf(code: number, reason: string): Ending {
 }
 
 /** A uWS socket, which throws once closed, as a Connection, which does not. It enforces the limits on one client. */
-export class SocketConnection implements Connection {
-  readonly session: Session;
+export class SocketConnection<Move> implements Connection {
+  readonly session: Session<Move>;
   subscriptions = 0;
   private socket: UwsSocket<unknown> | undefined;
   private readonly packets: TokenBucket;
@@ -42,12 +42,17 @@ export class SocketConnection implements Connection {
     readonly address: string,
     private readonly limits: ConnectionLimits,
     private readonly timer: JobTimer,
-    createSession: SessionFactory,
+    createSession: SessionFactory<Move>,
   ) {
     this.socket = socket;
     this.packets = new TokenBucket(limits.packets, timer.now());
     this.credit = limits.packets.burst;
     this.session = createSession(this);
+  }
+
+  /** Until we close it. What a client sent before a close of its own still counts. */
+  get isOpen(): boolean {
+    return this.closedWith === undefined;
   }
 
   send(frame: Uint8Array): void {
@@ -81,7 +86,7 @@ export class SocketConnection implements Connection {
     this.heard();
     if (!isBinary) this.close(CloseCode.TEXT_FRAME);
     else if (message.length > this.limits.maxMessageBytes) this.close(CloseCode.TOO_LARGE);
-    return this.socket !== undefined;
+    return this.isOpen;
   }
 
   /** uWS's own backpressure limit skips frames and carries on. We buffer them all, and close instead. */
@@ -96,8 +101,12 @@ export class SocketConnection implements Connection {
     else if (this.silentSweeps % pingSweeps === 0) socket.ping();
   }
 
-  closed(peerCode: number, reason: string): void {
+  /** uWS has closed the socket. */
+  detach(): void {
     this.socket = undefined;
+  }
+
+  reportClosed(peerCode: number, reason: string): void {
     this.session.disconnected(this.closedWith ?? endingOf(peerCode, reason));
   }
 

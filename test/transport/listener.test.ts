@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { CloseCode } from "../../src/index.js";
@@ -7,6 +8,12 @@ import { limitsSchema } from "../../src/session/limits.js";
 import { Listener } from "../../src/transport/listener.js";
 import { loadUws, uwsBuild } from "../../src/transport/uws.js";
 import { virtualTimer } from "../support/timer.js";
+
+/** Here a move is any text that begins with ">". */
+function decodeMove(bytes) {
+  const text = Buffer.from(bytes).toString();
+  return text.startsWith(">") ? { move: text.slice(1) } : undefined;
+}
 
 /** A Listener whose sessions only take notes, and echo. It shows that the transport needs no game. */
 async function listen({ port: wanted = 0, limits = {}, trustedProxies = [] } = {}) {
@@ -24,11 +31,16 @@ async function listen({ port: wanted = 0, limits = {}, trustedProxies = [] } = {
         events.push(text);
         connection.send(bytes);
       },
+      moved(decoded) {
+        if (decoded.move === "throw") throw new Error("boom");
+        events.push(decoded);
+      },
       disconnected: (ending) => ended.resolve(events.push({ ending })),
     };
   };
   const onError = (error) => errors.push(error);
-  const listener = new Listener({ timer, limits: limitsSchema.parse(limits), trustedProxies, createSession, onError });
+  const options = { timer, limits: limitsSchema.parse(limits), trustedProxies, createSession, onError };
+  const listener = new Listener({ ...options, decodeMove });
   const port = await listener.listen("127.0.0.1", wanted);
   onTestFinished(() => listener.close());
 
@@ -43,7 +55,11 @@ async function listen({ port: wanted = 0, limits = {}, trustedProxies = [] } = {
       socket.send(Buffer.from(text));
       while (!heard.includes(text)) await once(socket, "message");
     };
-    return { ...accepted.at(-1), socket, heard, closed, echo };
+    // The server shares this process, so it finds them all waiting in one read.
+    const sendAll = (...texts) => {
+      for (const text of texts) socket.send(Buffer.from(text));
+    };
+    return { ...accepted.at(-1), socket, heard, closed, echo, sendAll };
   }
   return { listener, port, clock, timer, errors, connect };
 }
@@ -80,14 +96,66 @@ test("closing twice, and anything else after a close, is harmless", async () => 
   expect(events).toEqual(["connected", { ending: CloseCode.KICKED }]);
 });
 
-test("a session that throws loses its own connection, hears nothing more, and disturbs no other", async () => {
+test.each([
+  ["throw", "after"],
+  [">throw", ">after"],
+])("a session that meets %j loses its own connection, hears nothing more, and disturbs no other", async (...texts) => {
   const { errors, connect } = await listen();
   const [bystander, victim] = [await connect(), await connect()];
-  for (const text of ["throw", "after"]) victim.socket.send(Buffer.from(text));
+  victim.sendAll(...texts);
+  bystander.sendAll(">on");
   expect(await victim.closed).toBe(CloseCode.SERVER_ERROR);
   expect(victim.events).toEqual(["connected", { ending: CloseCode.SERVER_ERROR }]);
   expect(errors).toHaveLength(1);
   await bystander.echo("still here");
+  expect(bystander.events).toEqual(["connected", { move: "on" }, "still here"]);
+});
+
+test("moves keep their order with other messages, and the last ones come before the client's close", async () => {
+  const { connect } = await listen();
+  const { socket, events, ended, sendAll } = await connect();
+  sendAll(">a", ">b", "chat", ">c");
+  socket.close();
+  await ended;
+  expect(events).toEqual(["connected", { move: "a" }, { move: "b" }, "chat", { move: "c" }, { ending: "closed" }]);
+});
+
+test("a move arrives with no timer and no other message to push it along", async () => {
+  const { connect } = await listen();
+  const { events, sendAll } = await connect();
+  sendAll(">a");
+  await expect.poll(() => events).toEqual(["connected", { move: "a" }]);
+});
+
+test("a job sees every move that was read before it, even in the same turn of the event loop", async () => {
+  const { timer, connect } = await listen();
+  const { events, sendAll } = await connect();
+  await nextTurn();
+  sendAll(">a");
+  timer.after(0, () => events.push("job"));
+  // As the real clock does it: queued before the read, and run after it.
+  await new Promise((resolve) => setImmediate(() => resolve(timer.flush())));
+  expect(events).toEqual(["connected", { move: "a" }, "job"]);
+});
+
+test("moves count against the packet rate, and a text frame is no move", async () => {
+  const { errors, connect } = await listen({ limits: { packets: { perSecond: 1, burst: 5 } } });
+  const [within, beyond, texter] = [await connect(), await connect(), await connect()];
+  within.sendAll(...Array(4).fill(">"));
+  beyond.sendAll(...Array(2000).fill(">"));
+  texter.socket.send(">");
+  expect(await Promise.all([beyond.closed, texter.closed])).toEqual([CloseCode.TOO_FAST, CloseCode.TEXT_FRAME]);
+  await within.echo("fifth");
+  expect([within.events.length, beyond.events.length <= 7, texter.events.length, errors]).toEqual([6, true, 2, []]);
+});
+
+test("a client that passes its rate with moves and closes in the same read is no error", async () => {
+  const { errors, connect } = await listen({ limits: { packets: { perSecond: 1, burst: 5 } } });
+  const { socket, events, ended, sendAll } = await connect();
+  sendAll(...Array(10).fill(">"));
+  socket.close();
+  await ended;
+  expect([events.filter(({ ending }) => ending).length, errors]).toEqual([1, []]);
 });
 
 test("sends and publishes from one reused chunk reach those subscribed at the call, in call order", async () => {

@@ -6,8 +6,8 @@ import { ReadPacer } from "../../src/transport/read-pacer.js";
 
 test.each([
   ["a busy server sleeps once after a batch of reads", { connections: 200, jobInMs: 50, longestMs: 16 }, [16]],
-  ["it wakes in time to read before its next job", { connections: 200, jobInMs: 7, longestMs: 16 }, [6]],
-  ["it does not sleep with a job about to be due", { connections: 200, jobInMs: 1, longestMs: 16 }, []],
+  ["it wakes in time for its next job", { connections: 200, jobInMs: 7, longestMs: 16 }, [7]],
+  ["it does not sleep with a job about to be due", { connections: 200, jobInMs: 0.5, longestMs: 16 }, []],
   ["a quiet server answers at once", { connections: 199, jobInMs: 50, longestMs: 16 }, []],
   ["a pause of 0 turns it off", { connections: 5000, jobInMs: 50, longestMs: 0 }, []],
 ])("%s", async (_, { connections, jobInMs, longestMs }, expected) => {
