@@ -17,7 +17,8 @@ export const limitsSchema = z.strictObject({
   packets: rate(150, 320),
   maxBacklogBytes: count(2 ** 20),
   readPauseMs: z.int().min(0).max(100).default(16),
-  deadLinkMs: z.int().min(1000).default(12_000),
+  // Any less leaves too few sweeps for two pings and their answers.
+  deadLinkMs: z.int().min(3000).default(12_000),
 
   helloTimeoutMs: count(5000),
   loginTimeoutMs: count(15_000),

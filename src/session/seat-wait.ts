@@ -33,10 +33,11 @@ export class SeatWait {
     return this.request.answer;
   }
 
-  isFor({ level, channel, instanceKey, party }: Trip): boolean {
+  isFor({ by, level, channel, instanceKey, party }: Trip): boolean {
     const { trip } = this;
     const sameLevel = level === this.level.config.type || level === this.level.config.name;
-    const sameParty = party?.key === trip.party?.key && party?.size === trip.party?.size;
+    // Only a client names a party. On the game's trips, the player keeps the one that they have.
+    const sameParty = by !== "client" || (party?.key === trip.party?.key && party?.size === trip.party?.size);
     return sameLevel && sameParty && channel === trip.channel && instanceKey === trip.instanceKey;
   }
 

@@ -43,7 +43,7 @@ function forwardedFor(request: UwsRequest): string {
   return lines.join(",");
 }
 
-/** Accepts WebSockets and gives each a Session. It knows nothing of what they say. */
+/** Accepts WebSockets and gives each a Session. Of what they say, it knows only which are moves. */
 export class Listener<Move> implements Publisher {
   private readonly uws: Uws = loadUws();
   private readonly app: UwsApp;

@@ -69,10 +69,9 @@ export class SocketConnection<Move> implements Connection {
 
   close(code: CloseCode): void {
     const { socket } = this;
-    if (!socket) return;
     this.socket = undefined;
-    this.closedWith = code;
-    socket.end(code);
+    this.closedWith ??= code;
+    socket?.end(code);
   }
 
   /** Any frame shows that the client lives, and counts against its rate. */

@@ -52,6 +52,7 @@ test.each([
   ["levels: [{ type: 1, name: base }]\n", /^levels\[0\]\.game: /],
   ["levels: [{ type: 1, name: base, game: feild }]\n", /^levels\[0\]\.game: unknown game "feild"\. Use field/],
   ["levels: [{ type: 1, name: base, game: ./gone.mjs }]\n", /^levels\[0\]\.game: cannot load \.\/gone\.mjs/],
+  ["limits: { deadLinkMs: 2999 }\n", /^limits\.deadLinkMs: /],
   ["limits: { chat: { perSecond: 0 } }\n", /^limits\.chat\.perSecond: /],
   ["trustedProxies: [10.0.0.0/40]\n", /^trustedProxies\[0\]: /],
   ["host: 0.0.0.0\n", /^host: .*--allow-guests/],

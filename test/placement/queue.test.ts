@@ -65,6 +65,15 @@ test("a player whom the game has queued keeps the place by asking for the same l
   expect(positions(ada)).toEqual([1, 1]);
 });
 
+test("a player with a party keeps the place by asking again for wherever the studio places them", async () => {
+  const hooks = { place: () => ({ level: "test" }), party: ({ name }) => ({ key: name, size: 1 }) };
+  const { zone } = stage({ capacity: 1, maxChannels: 1 }, hooks);
+  const [, ada] = [await zone.connect("Inside"), await zone.connect("Ada"), await zone.connect("Bo")];
+  ada.sendPacket({ case: "join", value: {} });
+  await zone.tick(2);
+  expect(positions(ada)).toEqual([1, 1]);
+});
+
 test("a party shares a place, enters together, and is not starved by lone players", async () => {
   const { zone, joinAll } = stage({ capacity: 3, maxChannels: 1 });
   const inside = await joinAll(3);

@@ -149,13 +149,13 @@ test("moves count against the packet rate, and a text frame is no move", async (
   expect([within.events.length, beyond.events.length <= 7, texter.events.length, errors]).toEqual([6, true, 2, []]);
 });
 
-test("a client that passes its rate with moves and closes in the same read is no error", async () => {
+test("a client that passes its rate with moves and closes in the same read is still too fast", async () => {
   const { errors, connect } = await listen({ limits: { packets: { perSecond: 1, burst: 5 } } });
   const { socket, events, ended, sendAll } = await connect();
   sendAll(...Array(10).fill(">"));
   socket.close();
   await ended;
-  expect([events.filter(({ ending }) => ending).length, errors]).toEqual([1, []]);
+  expect([events.at(-1), errors]).toEqual([{ ending: CloseCode.TOO_FAST }, []]);
 });
 
 test("sends and publishes from one reused chunk reach those subscribed at the call, in call order", async () => {
