@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { VirtualClock } from "../../../src/testing/index.js";
+import { SWEEP_MS } from "../../../src/transport/socket-connection.js";
 import { metricsReach, startServer } from "../../support/server.js";
 import { greet } from "../../support/socket-player.js";
 
@@ -10,7 +11,7 @@ test("a slow reader that is closed, reads a little and stalls again does not kee
   const reader = await greet(server);
   reader.socket.pause();
   for (let count = 0; count < 3000; count++) server.announce("x".repeat(12_000));
-  await clock.advance(250);
+  await clock.advance(SWEEP_MS);
   await metricsReach(server, { 'zoneline_disconnects_total{reason="slow_reader"}': 1 });
 
   reader.socket.resume();
