@@ -38,7 +38,7 @@ export class Replicator {
 
   /** The connection gets `greeting` and a baseline at the end of this tick, and every frame after. */
   watch(object: RoomObject, connection: Connection, greeting: Uint8Array): void {
-    object.viewer = new Viewer(object, connection, greeting, this.outbox.broadcastCount);
+    object.viewer = new Viewer(object, connection, [greeting], this.outbox.broadcastCount);
     this.apart.add(object.viewer);
   }
 
@@ -53,7 +53,7 @@ export class Replicator {
     if (viewer.cell) return unsent;
     // It came and went within one tick, and its packets still need a room to belong to.
     const baseline = { changes: [], fields: [this.describe(object)] };
-    return [(this.encoder.frame([viewer.greeting], timeMs, baseline, unsent) as Uint8Array).slice()];
+    return [(this.encoder.frame(viewer.greeting, timeMs, baseline, unsent) as Uint8Array).slice()];
   }
 
   send(object: RoomObject, bytes: Uint8Array): void {
@@ -84,9 +84,8 @@ export class Replicator {
   private sendApart(timeMs: number): void {
     for (const viewer of this.apart) {
       const cell = viewer.object.cell as Cell;
-      const before = viewer.cell ? NOTHING : [viewer.greeting];
       const parts = this.difference(viewer.cell, cell);
-      const frame = this.encoder.frame(before, timeMs, parts, this.outbox.takeFor(viewer, cell));
+      const frame = this.encoder.frame(viewer.greeting, timeMs, parts, this.outbox.takeFor(viewer, cell));
       if (frame) viewer.connection.send(frame);
       viewer.listen(cell);
     }

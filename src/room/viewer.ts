@@ -9,6 +9,8 @@ export interface Letter {
   readonly after: number;
 }
 
+const SENT: readonly Uint8Array[] = [];
+
 /** One connection's window on a room. A resume gets a new one. */
 export class Viewer {
   /** Where the client's view was centred at the last tick. Undefined until it has had its baseline. */
@@ -21,14 +23,15 @@ export class Viewer {
   constructor(
     readonly object: RoomObject,
     readonly connection: Connection,
-    /** The `joined` packet that leads the baseline. */
-    readonly greeting: Uint8Array,
+    /** The `joined` packet that leads the baseline, until that has been sent. */
+    public greeting: readonly Uint8Array[],
     /** The first of this tick's broadcasts that it is there for. */
     public firstBroadcast: number,
   ) {}
 
   listen(cell: Cell): void {
     this.cell = cell;
+    this.greeting = SENT;
     this.listening = true;
     cell.audience++;
     this.subscription.set(this.connection, cell.topic);
