@@ -40,10 +40,6 @@ export class Presence implements Person {
   readonly loginParty: Party | undefined;
   readonly placement: Placement;
   readonly mailbox = new Mailbox();
-  readonly chatBudget: TokenBucket;
-  readonly listBudget: TokenBucket;
-  /** Keeps the answers to `list_channels` in order. */
-  readonly listings: Steps;
   connection: Connection | undefined;
   /** Set once they are leaving for good, and resolves when they have left and been saved. */
   closed: Promise<void> | undefined;
@@ -53,12 +49,16 @@ export class Presence implements Person {
   /** What to do once they have left and been saved, unless they are closed first. */
   private onward: (() => Promise<void>) | undefined;
   private grace: Timer | undefined;
+  // Made on first use, since many players never chat or list channels.
+  private chats: TokenBucket | undefined;
+  private lists: TokenBucket | undefined;
+  private listSteps: Steps | undefined;
 
   constructor(
     { id, name, data, account, party, tenure }: Newcomer,
     private readonly services: SessionServices,
   ) {
-    const { limits, timer } = services;
+    const { limits } = services;
     this.id = id;
     this.name = name;
     this.data = data;
@@ -66,9 +66,6 @@ export class Presence implements Person {
     this.loginParty = party;
     this.tenure = tenure;
     this.placement = new Placement(this, services);
-    this.chatBudget = new TokenBucket(limits.chat, timer.now());
-    this.listBudget = new TokenBucket(limits.channelLists, timer.now());
-    this.listings = new Steps(services.onError);
     const replaced = (): void => this.close(CloseCode.REPLACED);
     const stale = (): void => {
       // Nothing that a job does from now on could be saved.
@@ -78,6 +75,22 @@ export class Presence implements Person {
     this.saver = tenure?.loaded && new Saver(tenure.loaded, services, limits.saveIntervalMs, stale);
     if (tenure) tenure.lock.evict = replaced;
     services.players.add(this);
+  }
+
+  get chatBudget(): TokenBucket {
+    this.chats ??= new TokenBucket(this.services.limits.chat, this.services.timer.now());
+    return this.chats;
+  }
+
+  get listBudget(): TokenBucket {
+    this.lists ??= new TokenBucket(this.services.limits.channelLists, this.services.timer.now());
+    return this.lists;
+  }
+
+  /** Keeps the answers to `list_channels` in order. */
+  get listings(): Steps {
+    this.listSteps ??= new Steps(this.services.onError);
+    return this.listSteps;
   }
 
   get identity(): Identity {
