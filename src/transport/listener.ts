@@ -1,7 +1,7 @@
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import type { JobTimer, Timer } from "../jobs/job-timer.js";
 import { clientAddress, Networks } from "./address.js";
-import type { Publisher, SessionFactory } from "./connection.js";
+import type { Connection, Publisher, SessionFactory } from "./connection.js";
 import { MoveBatch, type Sender } from "./move-batch.js";
 import { ReadPacer } from "./read-pacer.js";
 import { type ConnectionLimits, SocketConnection, SWEEP_MS } from "./socket-connection.js";
@@ -54,7 +54,7 @@ export class Listener<Move> implements Publisher {
 
   constructor(private readonly options: ListenerOptions<Move>) {
     const { tls } = options;
-    this.moves = new MoveBatch(options.onError);
+    this.moves = new MoveBatch(this.sessionThrew);
     options.timer.beforeFlush = this.moves.deliver;
     this.app = tls ? this.uws.SSLApp({ cert_file_name: tls.certFile, key_file_name: tls.keyFile }) : this.uws.App();
     this.app.ws("/*", this.behavior());
@@ -145,10 +145,14 @@ export class Listener<Move> implements Publisher {
     try {
       if (connection.admits(bytes, isBinary)) session.received(bytes);
     } catch (error) {
-      this.options.onError(error);
-      connection.close(CloseCode.SERVER_ERROR);
+      this.sessionThrew(connection, error);
     }
   }
+
+  private readonly sessionThrew = (connection: Connection, error: unknown): void => {
+    this.options.onError(error);
+    connection.close(CloseCode.SERVER_ERROR);
+  };
 
   private sweep(): void {
     const nowMs = this.options.timer.now();

@@ -1,5 +1,4 @@
-import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
-import type { Session } from "./connection.js";
+import type { Connection, Session } from "./connection.js";
 import type { SocketConnection } from "./socket-connection.js";
 
 /** A full batch goes at once, so a flooder is cut off within this many moves of its limit. */
@@ -19,7 +18,7 @@ export class MoveBatch<Move> {
   private senders: Sender<Move>[] = [];
   private moves: Move[] = [];
 
-  constructor(private readonly onError: (error: unknown) => void) {}
+  constructor(private readonly sessionThrew: (connection: Connection, error: unknown) => void) {}
 
   add(sender: Sender<Move>, move: Move): void {
     this.senders.push(sender);
@@ -42,8 +41,7 @@ export class MoveBatch<Move> {
       try {
         if (connection.isOpen) session.moved(moves[at] as Move);
       } catch (error) {
-        this.onError(error);
-        connection.close(CloseCode.SERVER_ERROR);
+        this.sessionThrew(connection, error);
       }
     }
   };
