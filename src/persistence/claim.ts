@@ -8,7 +8,7 @@ export interface Claim {
 }
 
 export interface Claimant {
-  /** A login takes the account from whoever has it. A player arriving from another node does not. */
+  /** A login takes the account from whoever has it. A player arriving from another node waits only for those who have given up. */
   readonly evicts: boolean;
   /** A login carries on with the data in memory if the last player's saves are failing. Anyone else waits for them. */
   readonly takesUnsaved?: boolean;

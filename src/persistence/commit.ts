@@ -30,7 +30,7 @@ function namesOf(ids: readonly DocumentKey[]): object {
 export class Commit {
   private readonly writes = new Map<Document, DocumentWrite>();
   private readonly outcome: Deferred<boolean> | undefined;
-  private commands: Outgoing[];
+  private outgoing: Outgoing[];
   private loading: readonly Document[] = [];
 
   constructor(
@@ -41,10 +41,10 @@ export class Commit {
     private readonly successors: readonly SaveGroup[],
   ) {
     this.outcome = group.outcome;
-    this.commands = group.commands.sort((a, b) => a.order - b.order);
+    this.outgoing = group.outgoing.sort((a, b) => a.order - b.order);
     group.outcome = undefined;
-    group.commands = [];
-    for (const successor of successors) successor.earlierCommits.add(this);
+    group.outgoing = [];
+    for (const successor of successors) successor.waitsFor.add(this);
   }
 
   async load(documents: readonly Document[]): Promise<CommitResult> {
@@ -67,7 +67,7 @@ export class Commit {
         document.discardChanges();
         document.hasLostChanges = false;
       }
-      for (const outgoing of this.commands) outgoing.isDropped = true;
+      for (const outgoing of this.outgoing) outgoing.isDropped = true;
     }
     let bytes = 0;
     for (const document of documents) {
@@ -83,8 +83,8 @@ export class Commit {
   async send(): Promise<CommitResult> {
     const { writes } = this;
     try {
-      if (this.commands.some(({ isDropped }) => isDropped)) await this.settleDropped();
-      const sent = this.commands.flatMap(({ command }) => command ?? []);
+      if (this.outgoing.some(({ isDropped }) => isDropped)) await this.settleDropped();
+      const sent = this.outgoing.flatMap(({ command }) => command ?? []);
       if (writes.size + sent.length === 0) return { kind: "stored" };
       const current = await Promise.all([...writes.keys()].map(({ claim }) => claim.isCurrent()));
       const conflicts = current.includes(false)
@@ -98,10 +98,10 @@ export class Commit {
 
   /** Returns the groups that can go on. Unless all was stored, they have become one again, and it has the changes back. */
   end(result: CommitResult, { log, stats }: Environment): SaveGroup[] {
-    const { writes, commands, outcome, successors } = this;
-    for (const { current } of successors) current.earlierCommits.delete(this);
+    const { writes, outgoing, outcome, successors } = this;
+    for (const { current } of successors) current.waitsFor.delete(this);
     if (result.kind === "stored") {
-      this.settle(commands, true);
+      this.settle(outgoing, true);
       for (const [document, write] of writes) {
         stats.count("saves", "saved");
         document.writeEnded(write, "stored");
@@ -111,7 +111,7 @@ export class Commit {
     }
 
     const group = successors.reduce((merged, { current }) => merged.current.merge(current)).current;
-    group.commands = commands.concat(group.commands);
+    group.outgoing = outgoing.concat(group.outgoing);
     if (outcome) group.takeOutcome(outcome);
     for (const [document, write] of writes) document.writeEnded(write, result.kind === "failed" ? "failed" : "refused");
     if (result.kind === "failed") {
@@ -135,20 +135,20 @@ export class Commit {
   }
 
   private takeMarks(): CommitMarks | undefined {
-    const { commands, marks, storage } = this;
-    if (commands.length === 0 || !storage.hasMark) return undefined;
+    const { outgoing, marks, storage } = this;
+    if (outgoing.length === 0 || !storage.hasMark) return undefined;
     const mark = marks.make();
-    for (const outgoing of commands) outgoing.mark ??= mark;
-    return { add: [...new Set(commands.map(({ mark }) => mark as string))], remove: marks.spent.splice(0) };
+    for (const each of outgoing) each.mark ??= mark;
+    return { add: [...new Set(outgoing.map(({ mark }) => mark as string))], remove: marks.spent.splice(0) };
   }
 
   /** An earlier attempt may have been stored although it threw. Nobody may then be told that it was not. */
   private async settleDropped(): Promise<void> {
-    for (const mark of new Set(this.commands.filter(({ isDropped }) => isDropped).map(({ mark }) => mark))) {
+    for (const mark of new Set(this.outgoing.filter(({ isDropped }) => isDropped).map(({ mark }) => mark))) {
       const isStored = mark !== undefined && (await this.storage.hasMark?.(mark)) === true;
       const isSettled = (outgoing: Outgoing): boolean => outgoing.isDropped === true && outgoing.mark === mark;
-      this.settle(this.commands.filter(isSettled), isStored);
-      this.commands = this.commands.filter((outgoing) => !isSettled(outgoing));
+      this.settle(this.outgoing.filter(isSettled), isStored);
+      this.outgoing = this.outgoing.filter((outgoing) => !isSettled(outgoing));
     }
   }
 

@@ -13,7 +13,7 @@ export interface Lease<Held extends Document> {
   readonly document: Held | undefined;
   /** It came from the last holder on this node, who could not save it. */
   readonly isInherited: boolean;
-  /** `evict` is called when someone else wants the document. */
+  /** Takes the lease over from its claimant. `evict` is called when someone else wants the document. */
   onEvicted(evict: () => void): void;
   /** Makes the last save. Resolves when that is stored, or a later holder has taken up the document instead. */
   release(): Promise<void>;
@@ -27,6 +27,10 @@ interface Open {
   readonly claim: Claim;
   readonly document: Document | undefined;
 }
+
+const always = (): boolean => true;
+
+const ANOTHER_NODE: Claimant = { evicts: true, takesUnsaved: true, stillWants: always, evicted: () => undefined };
 
 /** The documents that this node holds. It gives each to one holder at a time. */
 export class Documents {
@@ -59,7 +63,7 @@ export class Documents {
    * soon as their save fails. The document then stays here, until it is stored or a holder takes it up.
    */
   async evict(id: DocumentKey): Promise<boolean> {
-    const lock = await this.locks.acquire(nameOf(id), () => undefined, true);
+    const lock = await this.locks.acquire(nameOf(id), ANOTHER_NODE);
     if (lock?.inherited) this.release(lock.inherited, lock).catch(this.environment.onError);
     else lock?.release();
     return !lock?.inherited;
@@ -75,8 +79,8 @@ export class Documents {
     load: Load<Held>,
   ): Promise<Lease<Held> | "overtaken" | "failed"> {
     const name = nameOf(id);
-    if (!claimant.evicts && this.locks.has(name)) return "overtaken";
-    const lock = await this.locks.acquire(name, claimant.evicted, claimant.takesUnsaved ?? false);
+    if (!claimant.evicts && this.locks.isWanted(name)) return "overtaken";
+    const lock = await this.locks.acquire(name, claimant);
     if (!lock) return "overtaken";
     const open = lock.inherited ?? (await this.load(id, claimant, load));
     if (!open) {
@@ -90,6 +94,7 @@ export class Documents {
       isInherited: lock.inherited !== undefined,
       onEvicted(evict): void {
         lock.evict = evict;
+        lock.isWanted = always;
       },
       release: (): Promise<void> => this.release(open, lock),
     };

@@ -1,8 +1,11 @@
 import { type Deferred, deferred } from "../jobs/deferred.js";
+import type { Claimant } from "./claim.js";
 
 export interface Lock<Unsaved> {
   /** Called when someone else wants the document. It must lead to `release`. */
   evict: () => void;
+  /** False once whoever asked for the lock has given up, as a login does when its client goes. */
+  isWanted: () => boolean;
   /** What the last holder could not save, and passed on with the lock. */
   inherited?: Unsaved | undefined;
   /** Whether whoever is waiting for the lock can take unsaved data with it. */
@@ -26,8 +29,9 @@ interface Entry<Unsaved> {
 export class Locks<Unsaved> {
   private readonly entries = new Map<string, Entry<Unsaved>>();
 
-  has(name: string): boolean {
-    return this.entries.has(name);
+  isWanted(name: string): boolean {
+    const entry = this.entries.get(name);
+    return entry !== undefined && (entry.holder.isWanted() || entry.waiter?.lock.isWanted() === true);
   }
 
   /** Resolves when nobody holds a lock whose name starts with `prefix`. */
@@ -41,9 +45,10 @@ export class Locks<Unsaved> {
   }
 
   /** Evicts the holder and waits for it. Only the latest caller waits: one that is overtaken gets undefined. */
-  acquire(name: string, evict: () => void, inherits: boolean): Promise<Lock<Unsaved> | undefined> {
+  acquire(name: string, claimant: Claimant): Promise<Lock<Unsaved> | undefined> {
     const lock: Lock<Unsaved> = {
-      evict,
+      evict: claimant.evicted,
+      isWanted: claimant.stillWants,
       canPassOn: (): boolean => this.entries.get(name)?.waiter?.inherits ?? false,
       release: (unsaved): void => this.release(name, lock, unsaved),
     };
@@ -54,7 +59,7 @@ export class Locks<Unsaved> {
     }
     const turn = deferred<Lock<Unsaved> | undefined>();
     entry.waiter?.turn.resolve(undefined);
-    entry.waiter = { lock, inherits, turn };
+    entry.waiter = { lock, inherits: claimant.takesUnsaved ?? false, turn };
     entry.holder.evict();
     return turn.promise;
   }

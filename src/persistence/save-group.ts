@@ -42,16 +42,24 @@ export interface WaitingJob {
   runNow(): void;
 }
 
+/** One pass over a group's documents. Its cost is counted in objects that were encoded or compared. */
+export interface EncodingPass {
+  readonly done: Set<SaveUnit>;
+  objects: number;
+  /** What the pass before it cost, or 0 if this must be the last. */
+  readonly lastObjects: number;
+}
+
 /** The units that have been linked since they were last saved. Their next commit holds all of their changes. */
 export class SaveGroup {
   /** Its documents and guests. Rooms point here, but are not listed, so nothing need be told when they end. */
   readonly members = new Set<SaveUnit>();
   /** How many members are saved periodically. */
   periodicCount = 0;
-  commands: Outgoing[] = [];
+  outgoing: Outgoing[] = [];
   readonly waitingJobs = new Set<WaitingJob>();
-  /** The commits on their way that this group builds on. It must wait for them, and fails if they do. */
-  readonly earlierCommits = new Set<object>();
+  /** What must end before its next save: the commits on their way that it builds on, and any `Saves.holdBack`. */
+  readonly waitsFor = new Set<object>();
   /** When its next periodic save is due. */
   dueMs = Number.POSITIVE_INFINITY;
   /** When someone wants it saved by. */
@@ -68,8 +76,8 @@ export class SaveGroup {
   failures = 0;
   /** The size of the largest room in it, when that was last saved. */
   roomSize = 0;
-  /** For a save that is too large for one turn: how far this pass over its members has come, and what it and the last cost. */
-  encoding: { readonly done: Set<SaveUnit>; objects: number; readonly lastObjects: number } | undefined;
+  /** Set while a save that is too large for one turn is being encoded. */
+  encoding: EncodingPass | undefined;
   /** Resolves when its next attempt ends. */
   outcome: Deferred<boolean> | undefined;
   timer: Timer | undefined;
@@ -90,10 +98,10 @@ export class SaveGroup {
     other.timer?.cancel();
     for (const member of other.members) this.members.add(member);
     for (const job of other.waitingJobs) this.waitingJobs.add(job);
-    for (const commit of other.earlierCommits) this.earlierCommits.add(commit);
+    for (const blocker of other.waitsFor) this.waitsFor.add(blocker);
     // A unit may point at `other` for long, and must not keep these in memory.
-    for (const moved of [other.members, other.waitingJobs, other.earlierCommits]) moved.clear();
-    for (const command of other.commands.splice(0)) this.commands.push(command);
+    for (const moved of [other.members, other.waitingJobs, other.waitsFor]) moved.clear();
+    for (const outgoing of other.outgoing.splice(0)) this.outgoing.push(outgoing);
     this.isAwaited ||= other.isAwaited;
     this.periodicCount += other.periodicCount;
     for (const time of ["dueMs", "requestedMs", "jobWaitStartMs"] as const)

@@ -5,6 +5,7 @@ import { type Environment, wallTimeOf } from "../runtime/environment.js";
 import type { SentCommand } from "./command-storage.js";
 import { Commit, type CommitResult, type MarkSource } from "./commit.js";
 import { Document } from "./document.js";
+import { documentsOf, encodeGroup, type Turn } from "./group-encoding.js";
 import { MAX_JOB_ROUNDS, type SaveGroup, type SaveUnit, type WaitingJob } from "./save-group.js";
 import type { Storage } from "./storage.js";
 
@@ -40,10 +41,6 @@ function isPeriodic(unit: SaveUnit): boolean {
   return unit instanceof Document && unit.isPeriodic;
 }
 
-function documentsOf({ members }: SaveGroup): Document[] {
-  return [...members].filter((member) => member instanceof Document);
-}
-
 function unloadedOf(group: SaveGroup): Document[] {
   return documentsOf(group).filter(({ fence, dropped }) => fence === undefined && !dropped);
 }
@@ -59,7 +56,7 @@ export class Saves {
   private readonly lateLines: TokenBucket;
   private readonly marks: MarkSource;
   private periodicBytes = 0;
-  private commandsSent = 0;
+  private nextOrder = 0;
   private longestRetryMs = LONGEST_RETRY_MS;
   private pause: Timer | undefined;
   private isTurnQueued = false;
@@ -133,13 +130,13 @@ export class Saves {
   /** Stores a command along with its sender. Resolves true when it is stored, or false if the sender is rolled back. */
   send(command: SentCommand, sender: SaveUnit): Promise<boolean> {
     this.request(sender);
-    return new Promise((settle) => sender.group.commands.push({ command, order: this.commandsSent++, settle }));
+    return new Promise((settle) => sender.group.outgoing.push({ command, order: this.nextOrder++, settle }));
   }
 
   /** Saves the unit as soon as it can. `settle` is given true when that is stored, or false if it never will be. */
   whenStored(unit: SaveUnit, settle: (isStored: boolean) => void): void {
     const { group } = unit;
-    group.commands.push({ command: undefined, order: this.commandsSent++, settle });
+    group.outgoing.push({ command: undefined, order: this.nextOrder++, settle });
     if (group.isAwaited) return;
     group.isAwaited = true;
     group.requestedMs = Math.min(group.requestedMs, this.nowMs);
@@ -149,9 +146,9 @@ export class Saves {
   /** Nothing that is linked to the unit is saved until the returned function is called. */
   holdBack(unit: SaveUnit): () => void {
     const [hold, { group }] = [{}, unit];
-    group.earlierCommits.add(hold);
+    group.waitsFor.add(hold);
     return (): void => {
-      group.current.earlierCommits.delete(hold);
+      group.current.waitsFor.delete(hold);
       this.schedule(group.current);
     };
   }
@@ -187,7 +184,7 @@ export class Saves {
 
   /** When the group may next be saved. Whatever changes that must call `schedule`. */
   private startMsOf(group: SaveGroup): number {
-    if (this.isStopped || group.earlierCommits.size > 0 || group.current !== group) return NEVER;
+    if (this.isStopped || group.waitsFor.size > 0 || group.current !== group) return NEVER;
     const restUntilMs = group.isAwaited ? 0 : group.restUntilMs;
     const startMs = Math.max(Math.min(group.requestedMs, group.dueMs), group.earliestMs, restUntilMs);
     const isWaiting = group.waitingJobs.size > 0 && group.jobWaitStartMs !== NEVER;
@@ -237,7 +234,7 @@ export class Saves {
   }
 
   /** False if the group needs another turn. */
-  private start(group: SaveGroup, turn: { objectsLeft: number }): boolean {
+  private start(group: SaveGroup, turn: Turn): boolean {
     const { nowMs } = this;
     const unloaded = unloadedOf(group);
     if (unloaded.length > 0) {
@@ -246,33 +243,9 @@ export class Saves {
     }
     if (group.waitingJobs.size > 0) group.jobWaitStartMs = Math.min(group.jobWaitStartMs, nowMs);
     if (this.startMsOf(group) > nowMs) this.schedule(group);
-    else if (this.encode(group, turn) && this.runWaitingJobs(group)) this.commit(group.current);
+    else if (encodeGroup(group, nowMs, turn) && this.runWaitingJobs(group)) this.commit(group.current);
     else return false;
     return true;
-  }
-
-  /**
-   * Encodes the group's documents, and returns true if they are all up to date. A large group is gone through over several
-   * turns, again and again for what has changed meanwhile. The last pass is in one turn, so that it is of one moment.
-   */
-  private encode(group: SaveGroup, turn = { objectsLeft: NEVER }): boolean {
-    const [documents, isDue] = [documentsOf(group), group.dueMs <= this.nowMs];
-    const pass = group.encoding ?? { done: new Set<SaveUnit>(), objects: 0, lastObjects: NEVER };
-    // Once passes have stopped getting shorter, only a longer turn can finish.
-    const isLast = pass.done.size === 0 && pass.lastObjects === 0;
-    const isInOneTurn = pass.done.size === 0;
-    group.encoding = pass;
-    for (const document of documents) {
-      if (pass.done.has(document)) continue;
-      if (turn.objectsLeft <= 0 && !isLast) return false;
-      const objects = document.encode(isDue);
-      turn.objectsLeft -= objects;
-      pass.objects += objects;
-      pass.done.add(document);
-    }
-    const lastObjects = pass.objects < pass.lastObjects * 0.8 ? pass.objects : 0;
-    group.encoding = isInOneTurn ? undefined : { done: new Set(), objects: 0, lastObjects };
-    return isInOneTurn || this.encode(group, turn);
   }
 
   /**
@@ -280,11 +253,11 @@ export class Saves {
    * cannot be saved yet.
    */
   private runWaitingJobs(first: SaveGroup): boolean {
-    const hasChanges = (): boolean => first.commands.length > 0 || documentsOf(first).some((each) => each.hasChanges);
+    const hasChanges = (): boolean => first.outgoing.length > 0 || documentsOf(first).some((each) => each.hasChanges);
     if (first.waitingJobs.size === 0 || !hasChanges()) return true;
     for (let round = 0; round < MAX_JOB_ROUNDS; round++) for (const job of [...first.current.waitingJobs]) job.runNow();
     const group = first.current;
-    return group.earlierCommits.size === 0 && unloadedOf(group).length === 0 && this.encode(group);
+    return group.waitsFor.size === 0 && unloadedOf(group).length === 0 && encodeGroup(group, this.nowMs);
   }
 
   private commit(group: SaveGroup): void {

@@ -40,7 +40,7 @@ import { MessageSender, type MessageSource } from "../room/message-sender.js";
 import { BANK_MS } from "../room/movement.js";
 import { RoomFactory } from "../room/room-factory.js";
 import { SharedHandlers } from "../room/shared-handlers.js";
-import { type Environment, type Lifecycle, type Phase, wallTimeOf } from "../runtime/environment.js";
+import type { Environment, Lifecycle, Phase } from "../runtime/environment.js";
 import type { Limits } from "../runtime/limits.js";
 import { type ClientDependencies, ClientSession } from "../session/client-session.js";
 import { Dispatcher } from "../session/dispatch.js";
@@ -247,20 +247,16 @@ export class Zone implements Lifecycle {
 
   private wirePlayers(settings: ZoneSettings): PlayerParts {
     const { environment, limits, players, accounts, bans, commands, trails, shared, cluster, thisNode } = this;
-    const { timer, stats, onError } = environment;
+    const { timer } = environment;
     const longestCooldownMs = Math.max(BANK_MS, ...settings.levels.map((level) => level.switchCooldownMs));
     const quotas = new Quotas(limits, environment, longestCooldownMs);
     const keys = new ResumeKeys<PlayerSession>(timer, this.platform.newKey);
     const factory = new PlayerFactory(players, accounts, bans, commands, quotas, this.nextObjectId, {
-      timer,
-      stats,
-      onError,
-      log: environment.log,
+      ...environment,
       trails,
       keys,
       shared,
       resumeGraceMs: limits.resumeGraceMs,
-      wallClock: () => wallTimeOf(environment),
       characters: this.characters,
       journal: this.journal,
       storesRequests: !settings.store,

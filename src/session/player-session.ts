@@ -16,6 +16,7 @@ import type { DataOwner } from "../persistence/journal.js";
 import type { SavedPlace } from "../persistence/storage.js";
 import type { JobMail, LeaveTiming, RequestMail } from "../room/port.js";
 import type { SharedHandlers } from "../room/shared-handlers.js";
+import { type Environment, wallTimeOf } from "../runtime/environment.js";
 import type { Stats } from "../runtime/stats.js";
 import type { Connection, Ending } from "../transport/connection.js";
 import { packet, type Refusal, refusalPacket } from "../transport/packets.js";
@@ -62,14 +63,13 @@ export interface PlayerPlan extends Omit<Identity, "roles" | "data"> {
   readonly session: number | undefined;
 }
 
-export interface PlayerDependencies extends SeatingDependencies, CharacterParts {
+export interface PlayerDependencies extends SeatingDependencies, CharacterParts, Pick<Environment, "wallClock"> {
   readonly trails: Trails | undefined;
   readonly keys: ResumeKeys<PlayerSession>;
   readonly stats: Stats;
   readonly log: Logger;
   readonly shared: SharedHandlers;
   readonly resumeGraceMs: number;
-  readonly wallClock: () => number;
   /** Whether an account's requests are stored with it. */
   readonly storesRequests: boolean;
   readonly handOff: (player: PlayerSession, node: string, unfinished: UnfinishedTransfers) => void;
@@ -173,7 +173,7 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
     this.saves = saves;
     const log = lease?.document?.requests;
     if (!session) log?.trim();
-    this.session = session ?? Math.max(Math.floor(dependencies.wallClock()), (log?.lastSession ?? 0) + 1);
+    this.session = session ?? Math.max(Math.floor(wallTimeOf(dependencies)), (log?.lastSession ?? 0) + 1);
     this.trail = new PlayerTrail(account, dependencies.trails);
     this.mailbox = new Mailbox(this);
     this.seating = new Seating(this, new SeatStatus(this), dependencies);

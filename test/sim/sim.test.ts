@@ -107,6 +107,7 @@ test.each([
   ["a level that changes leader during a failed save takes no player's play with it", "economy", 35_405],
   ["a save that a new job puts off is still made", "single", 68_256],
   ["a node that was cut off does not have its question handled again by a fresh leader", "cluster", 88_106],
+  ["a login that was given up does not keep its account's player off the node", "patch", 93_924],
 ])("%s", async (_, scenario, seed) => {
   expect((await runSeed(seed, scenario)).failure).toBeUndefined();
 });
