@@ -18,6 +18,9 @@ export default defineConfig({
           exclude: ["test/full/**"],
           testTimeout: 60_000,
           maxWorkers: "100%",
+          // The core holds no module state, and importing it again for each file took a third of the time.
+          isolate: false,
+          restoreMocks: true,
         },
       },
       {

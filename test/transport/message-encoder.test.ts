@@ -1,12 +1,9 @@
 import { create, createFileRegistry, fromBinary, ScalarType, toBinary } from "@bufbuild/protobuf";
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { FileDescriptorProtoSchema, file_google_protobuf_wrappers } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
-import { beforeEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { encodeFast } from "../../src/transport/message-encoder.js";
-import { encode } from "../../src/transport/packets.js";
-
-vi.mock("../../src/transport/packets.js", { spy: true });
-beforeEach(() => void vi.mocked(encode).mockClear());
 
 const [MESSAGE, ENUM, OPTIONAL, REPEATED] = [11, 14, 1, 3];
 const int32 = fc.oneof(fc.constant(0), fc.integer());
@@ -87,15 +84,20 @@ function messages(depth) {
 }
 
 test("any mix of scalars, enums, lists, oneofs and messages gets protobuf-es's bytes, without its help", () => {
+  const finish = vi.spyOn(BinaryWriter.prototype, "finish");
+  const writers = new Set();
   fc.assert(
     fc.property(messages(2), (init) => {
       const expected = reference(All, init);
+      finish.mockClear();
       expect(encodeFast(All, init)).toEqual(expected);
       expect(encodeFast(All, create(All, init))).toEqual(expected);
+      for (const writer of finish.mock.contexts) writers.add(writer);
     }),
     { seed: 1, numRuns: 200 },
   );
-  expect(encode).not.toHaveBeenCalled();
+  // protobuf-es makes a new writer for each message.
+  expect(writers.size).toBe(1);
 });
 
 test.each([
