@@ -78,8 +78,9 @@ export class Mailbox implements Inbox {
   }
 
   /** Like `runNow`, and then for the jobs that those post to the same player. */
-  runLast(): void {
+  runLastAndClose(): void {
     for (let round = 0; round < MAX_JOB_ROUNDS; round++) this.runNow();
+    this.close();
   }
 
   private takeAt(index: number): JobMail | PacketMail {

@@ -288,8 +288,7 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
     this.seating.close("after hold");
     await this.finishPlaying();
     if (this.closed) return;
-    this.mailbox.runLast();
-    this.mailbox.close();
+    this.mailbox.runLastAndClose();
     this.logOut();
   }
 
@@ -439,8 +438,7 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
     const requestsEnded = this.ownRequests?.end();
     await this.finishPlaying();
     if (requestsEnded) await requestsEnded;
-    this.mailbox.runLast();
-    this.mailbox.close();
+    this.mailbox.runLastAndClose();
     if (!this.afterSave) this.logOut();
     this.saves?.end();
     if (this.saves && this.owesLogout) await this.logOutIfClosedDuringSave(this.saves);
