@@ -15,23 +15,33 @@ const ROUNDING_CM = 10;
 /** How far apart the looks for the far side of a gap are. */
 const GAP_LOOK_CM = 4;
 
-/** The height of a deck that has a gap below `top`. A step or a cliff has an edge on one side, and a gap on both. */
+/**
+ * The height of the nearer side of a gap below `top`. A step or a cliff has an edge on one side, and a gap on both.
+ * The two sides need not be level, as where a ramp runs beside a floor.
+ */
 function acrossGap(terrain: Terrain, top: Vector, depthCm: number, floorZ: number, query: Query): number {
   const { solid, agent, risePerCm } = terrain;
-  const standsOut = (z: number, awayCm: number): boolean => z >= top.z - depthCm && z - floorZ > risePerCm * awayCm + 1;
-  const [rim] = solid
-    .rimsBelow(top, depthCm, agent.radiusCm, query)
+  const widestCm = agent.radiusCm + GAP_LOOK_CM;
+  // A slope that is just too far down here, and not a little further on, is no gap.
+  const bottomZ = Number.isFinite(floorZ) ? floorZ : solid.heightBelow(top, depthCm + widestCm * risePerCm, query);
+  const standsOut = (z: number, awayCm: number): boolean =>
+    z >= top.z - depthCm && z - bottomZ > risePerCm * awayCm + 1;
+  const hasFarSide = (rim: Vector): boolean => {
+    const rimCm = flatDistance(rim, top);
+    for (let awayCm = GAP_LOOK_CM; rimCm + awayCm <= widestCm; awayCm += GAP_LOOK_CM) {
+      const far = between(top, { ...rim, z: top.z }, -awayCm / (rimCm || 1));
+      if (standsOut(solid.heightBelow(far, depthCm, query), awayCm)) return true;
+    }
+    return false;
+  };
+  const rims = solid
+    .rimsBelow(top, depthCm, agent.radiusCm / 2, query)
     .filter((each) => standsOut(each.z, flatDistance(each, top)))
     .sort((a, b) => Math.round(flatDistance(a, top) - flatDistance(b, top)) || b.z - a.z);
-  if (!rim) return floorZ;
-  const rimCm = flatDistance(rim, top);
-  for (let awayCm = GAP_LOOK_CM; rimCm + awayCm <= agent.radiusCm + GAP_LOOK_CM; awayCm += GAP_LOOK_CM) {
-    const farZ = solid.heightBelow(between(top, { ...rim, z: top.z }, -awayCm / (rimCm || 1)), depthCm, query);
-    // What lies between the two may be a face that is too steep to be a floor, and no hole.
-    if (standsOut(farZ, awayCm))
-      return Math.max(Math.min(rim.z, farZ), solid.heightBelow(top, depthCm, query, "anything"));
-  }
-  return floorZ;
+  // The nearest rim may be the end of the gap, with nothing across from it.
+  if (!rims.some(hasFarSide)) return floorZ;
+  // What lies between the two sides may be a face that is too steep to be a floor, and no hole.
+  return Math.max((rims[0] as Vector).z, solid.heightBelow(top, depthCm, query, "anything"));
 }
 
 /** The height at which feet rest, from `upCm` above a point to `downCm` below it. -Infinity if there is no floor. */

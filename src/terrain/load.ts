@@ -11,7 +11,7 @@ import { TerrainError, type TerrainSettings } from "./settings.js";
 import { Terrain } from "./terrain.js";
 
 /** Raise it whenever the same mesh would bake differently, so that older bakes are not used. */
-const BAKE_VERSION = 3;
+const BAKE_VERSION = 4;
 
 /** This path is right whether the file runs from `src/terrain` or from `dist/terrain`. */
 const BAKER = new URL("../../dist/terrain/bake/main.js", import.meta.url);

@@ -5,13 +5,18 @@ import { cross, dot, minus, type Vector } from "../geometry.js";
 import { TerrainError } from "../settings.js";
 import type { Mesh } from "./mesh.js";
 
-/** A face may be concave, as a wall with a doorway is, so it is cut up in the plane that it most nearly lies in. */
+/**
+ * A face is cut into a fan from its first corner, as is usual. The other diagonal of a twisted quad is at another height.
+ * A face may be concave, as a wall with a doorway is, and is then cut up in the plane that it most nearly lies in.
+ */
 function triangulate(face: readonly Vector[]): (readonly Vector[])[] {
   if (face.length === 3) return [face];
   const first = face[0] as Vector;
   const fan = face.map((corner, at) => cross(minus(corner, first), minus(face[at + 1] ?? first, first)));
   const total = (axis: keyof Vector): number => fan.reduce((sum, part) => sum + part[axis], 0);
   const normal = { x: total("x"), y: total("y"), z: total("z") };
+  if (fan.slice(1, -1).every((part) => dot(part, normal) > 0))
+    return face.slice(2).map((corner, at) => [first, face[at + 1] as Vector, corner]);
   const plane = (["x", "y", "z"] as const).toSorted((a, b) => Math.abs(normal[a]) - Math.abs(normal[b])).slice(0, 2);
   const corners = earcut(face.flatMap((corner) => plane.map((axis) => corner[axis]))).map((index) => face[index]);
   return Array.from({ length: corners.length / 3 }, (_, triangle) => {

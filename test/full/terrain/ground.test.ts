@@ -12,7 +12,10 @@ const onTopOf = (floors) => (random) => {
   return { x: within(random, x, 34), y: within(random, y, 34), z: z[1] };
 };
 
-/** Each makes a level in which there is a way between any two of the places that `anywhere` gives. */
+/**
+ * Each makes a level in which there is a way between any two of the places that `anywhere` gives. A slot is a gap
+ * between a floor and a ramp beside it, and a twist is a quad whose corners are not in one plane.
+ */
 const LEVELS = {
   hills(random) {
     const [heightCm, phase] = [within(random, [100, 250]), 7 * random()];
@@ -50,6 +53,25 @@ const LEVELS = {
     const river = box([0, 1000], [-500, 500], [-dropCm - 20, -dropCm]);
     const deck = box([0, 1000], [-120, 120], [-5, 0]);
     return { text: objOf([...banks, ...planks, river]), anywhere: onTopOf([...banks, deck]) };
+  },
+  slots(random) {
+    const [gapCm, riseCm] = [within(random, [20, 30]), within(random, [60, 120])];
+    const floors = [box([0, 600], [-300, 0], [-20, 0]), box([-300, 0], [-300, 400], [-20, 0])];
+    const ramp = { ...box([0, 600], [gapCm, 400], [-20, 0]), rise: riseCm };
+    return { text: objOf([...floors, ramp]), anywhere: onTopOf(floors) };
+  },
+  ledges(random) {
+    const slope = { ...box([0, 400], [0, 200], [-120, -within(random, [75, 85])]), rise: 40 };
+    const floor = box([-200, 400], [-200, 0], [-120, 0]);
+    return { text: objOf([floor, slope, box([-200, 0], [0, 200], [-120, 0])]), anywhere: onTopOf([floor]) };
+  },
+  twists(random) {
+    const heights = Array.from({ length: 81 }, () => within(random, [0, 80]) / 100);
+    const corners = heights.map((z, at) => `v ${4 * Math.floor(at / 9)} ${z} ${4 * (at % 9)}`);
+    const firsts = heights.map((_, at) => at + 1).filter((first) => first % 9 !== 0 && first < 72);
+    const quads = firsts.map((first) => `f ${first} ${first + 1} ${first + 10} ${first + 9}`);
+    const anywhere = (random) => ({ x: within(random, [0, 3200], 50), y: within(random, [0, 3200], 50) });
+    return { text: [...corners, ...quads].join("\n"), anywhere };
   },
   storeys(random) {
     const storeyCm = within(random, [230, 400]);
