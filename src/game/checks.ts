@@ -94,6 +94,7 @@ const GAME_FIELDS = {
   privateState: true,
   options: true,
   destinations: true,
+  checkMarkers: true,
   seats: true,
   level: true,
   admit: true,

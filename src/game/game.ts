@@ -41,6 +41,8 @@ export interface Game<
   readonly options?: { parse(options: unknown): Options };
   /** The levels that these options send players to. The server does not start if one is missing. */
   destinations?(options: Options): readonly Destination["level"][];
+  /** Gets each level's markers at start-up. The server does not start if it throws. */
+  checkMarkers?(markers: readonly Marker[], options: Options): void;
   /** For a game that needs exactly this many seats in a channel, such as a board game. */
   readonly seats?: number;
   readonly level?: LevelRules<Options, LevelState, LevelEvent, LevelAnswer>;

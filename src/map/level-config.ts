@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mistakesIn } from "../game/checks.js";
+import { checkSynchronous, mistakesIn } from "../game/checks.js";
 import type { Bounds, Game, Position } from "../game/game.js";
 import { inBounds } from "../game/pose.js";
 import { boundsAround, playerStarts, spawnFault, spawnsOn } from "../terrain/fit.js";
@@ -42,13 +42,15 @@ function defaultSpawns({ min, max }: Bounds): Position[] {
   }));
 }
 
+const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
 function parseOptions(game: Game, options: unknown, context: z.RefinementCtx): unknown {
   const report = (message: string): void => context.addIssue({ code: "custom", path: ["options"], message });
   try {
     if (game.options) return game.options.parse(options ?? {});
     if (options !== undefined) report("this game takes no options");
   } catch (error) {
-    if (!(error instanceof z.ZodError)) report(error instanceof Error ? error.message : String(error));
+    if (!(error instanceof z.ZodError)) report(messageOf(error));
     else for (const issue of error.issues) context.addIssue({ ...issue, path: ["options", ...issue.path] });
   }
   return undefined;
@@ -121,7 +123,14 @@ export const levelSchema = z
       if (message)
         context.addIssue({ code: "custom", path: start ? ["terrain", start.name] : ["spawns", index], message });
     });
-    return { ...level, capacity, bounds, spawns, options: parseOptions(game, level.options, context) };
+    const options = parseOptions(game, level.options, context);
+    try {
+      if (context.issues.length === 0)
+        checkSynchronous("checkMarkers", game.checkMarkers?.(terrain?.markers ?? [], options));
+    } catch (error) {
+      context.addIssue({ code: "custom", path: ["terrain"], message: messageOf(error) });
+    }
+    return { ...level, capacity, bounds, spawns, options };
   });
 
 export const levelsSchema = z

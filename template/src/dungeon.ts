@@ -7,23 +7,32 @@ const LOOT = 11;
 const GATE = 12;
 const SKELETON_CM_PER_SECOND = 250;
 
+/** Markers are the empty objects that a designer has placed in the level's file. A mistake in them stops the start. */
+function readMarkers(markers: readonly Marker[]) {
+  function marker(name: string): Marker {
+    const found = markers.find((each) => each.name === name);
+    if (!found) throw new Error(`The dungeon's mesh has no marker named ${name}`);
+    return found;
+  }
+  const lair = marker("Skeleton");
+  const skeletonHitPoints = Number(lair.properties.hitPoints ?? 30);
+  if (!Number.isInteger(skeletonHitPoints) || skeletonHitPoints < 1) {
+    throw new Error("The hitPoints of the marker Skeleton must be a whole number, 1 or more");
+  }
+  return { lair, skeletonHitPoints, vault: marker("Vault") };
+}
+
 export const dungeon = defineGame({
   input: DungeonRequestSchema,
   output: EventSchema,
   state: BodySchema,
   destinations: () => ["town"],
+  checkMarkers: readMarkers,
   open(room) {
-    /** Markers are the empty objects that a designer has placed in the level's file. */
-    function marker(name: string): Marker {
-      const found = room.terrain.markers.find((each) => each.name === name);
-      if (!found) throw new Error(`The dungeon's mesh has no marker named ${name}`);
-      return found;
-    }
-
-    const [lair, vault] = [marker("Skeleton"), marker("Vault")];
+    const { lair, vault, skeletonHitPoints } = readMarkers(room.terrain.markers);
     const gate = room.spawn({ type: GATE, name: "Gate", position: { x: 600, y: 0 } });
     const skeleton = room.spawn({ type: ObjectType.MONSTER, name: "Skeleton", position: lair.position });
-    skeleton.setState({ hitPoints: Number(lair.properties.hitPoints ?? 30) });
+    skeleton.setState({ hitPoints: skeletonHitPoints });
     /** By account, so that it is still theirs when they log in again. A guest has only an ID. */
     const loot = new Map<string | bigint, Npc<typeof BodySchema>>();
     const ownerOf = ({ account, id }: Pick<Hero, "account" | "id">) => account ?? id;

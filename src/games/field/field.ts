@@ -22,6 +22,7 @@ export const field = defineGame({
   state: FieldStateSchema,
   options: optionsSchema,
   destinations: ({ portal }): string[] => (portal ? [portal.to] : []),
+  checkMarkers: (markers): void => void monstersAt(markers),
   open(room, { options }) {
     const battle = new Battle(room, options.skill, [...options.monsters, ...monstersAt(room.terrain.markers)]);
     const stepThrough = options.portal ? openPortal(room, options.portal) : noPortal;

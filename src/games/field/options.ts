@@ -22,6 +22,9 @@ const monsterSchema = z.strictObject({
   respawnMs: duration.default(8000),
 });
 
+/** A marker's other properties are an editor's own. */
+const markedMonsterSchema = z.object(monsterSchema.shape);
+
 const portalSchema = z.strictObject({
   ...point,
   to: z.string().min(1),
@@ -44,14 +47,15 @@ export const optionsSchema = z.strictObject({
   skill: skillSchema.prefault({}),
 });
 
-/** The markers named `Monster`, `Monster.001` and so on. Properties that are not a monster's options are an editor's own. */
+/** The markers named `Monster`, `Monster.001` and so on. */
 export function monstersAt(markers: readonly Marker[]): MonsterKind[] {
   return markers
     .filter(({ name }) => /^Monster[ ._(]*\d*\)?$/.test(name))
     .map(({ name, position, properties }) => {
-      const { data, error } = z.object(monsterSchema.shape).safeParse({ ...properties, ...position });
-      if (error) throw new Error(`The marker ${name} is not a monster: ${z.prettifyError(error)}`);
-      return data;
+      const { data, error } = markedMonsterSchema.safeParse({ ...properties, ...position });
+      if (data) return data;
+      const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
+      throw new Error(`the marker ${name} has a wrong property. ${faults.join(". ")}`);
     });
 }
 

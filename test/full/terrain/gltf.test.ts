@@ -2,8 +2,10 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Document, NodeIO } from "@gltf-transform/core";
 import { describe, expect, test } from "vitest";
+import { field } from "../../../src/games/field/field.js";
 import { loadTerrain } from "../../../src/terrain/load.js";
 import { terrainSchema } from "../../../src/terrain/settings.js";
+import { testGame } from "../../../src/testing/index.js";
 import { folderWith, launch } from "../../support/cli.js";
 import { stage } from "../../support/stage.js";
 
@@ -109,6 +111,17 @@ describe("markers", () => {
       expect.stringMatching(/marker +<Trap> at \(600, 500, 0\).*\n +spawn 0 +\(200, 300, 0\)/),
     ]);
     expect(readFileSync(join(cwd, "a.svg"), "utf8")).toContain(">&#60;Trap&#62;</text>");
+  });
+
+  test.each([
+    [{ hitPoints: "lots" }, /terrain: the marker Monster\.002 has a wrong property\. hitPoints: .*expected number/],
+    [{ look: 99, stepMs: 0 }, /the marker Monster\.002 .* look: .* stepMs: /],
+  ])("stop the start, by name and property, if a `Monster` has %j", async (extras, message) => {
+    const terrain = await floorFile(({ add }) => {
+      add("Monster.001").setTranslation([2, 0, 2]).setExtras({ hitPoints: 5, editorColour: "red" });
+      add("Monster.002").setTranslation([3, 0, 3]).setExtras(extras);
+    });
+    expect(() => testGame(field, { level: { terrain } })).toThrow(message);
   });
 
   test("stop the start, by name, if a `PlayerStart` is off the ground", async () => {
