@@ -1,5 +1,5 @@
 import { checkAtLeast } from "../game/checks.js";
-import type { Bounds, PlayerWalkOptions, Position, WalkOptions, WalkOutcome } from "../game/game.js";
+import type { Bounds, PlayerWalkOptions, Pose, Position, WalkOptions, WalkOutcome } from "../game/game.js";
 import { toPose } from "../game/pose.js";
 import type { Journal } from "../persistence/journal.js";
 import type { Entity } from "../replication/entity.js";
@@ -36,7 +36,7 @@ export interface Walk {
   dueMs: number;
   steppedMs: number;
   stepMs: number;
-  cmPerSecond: number;
+  partsPerSecond: number;
   x: number;
   y: number;
   z: number;
@@ -58,17 +58,47 @@ export interface Walk {
   done: PlayerWalkOptions["done"];
 }
 
-/** A walker's position before rounding. */
-type Exact = Record<"x" | "y" | "z" | "yaw", number>;
+/**
+ * A walker's position before rounding, and what is left of its step. It is a class because V8 gives similar literals one
+ * layout, so these fractions would make every pose slower.
+ */
+class Exact {
+  x = 0;
+  y = 0;
+  z = 0;
+  yaw = 0;
+  strideCm = 0;
+}
 
 function isUnderWay(walk: Walk): boolean {
   return walk.walker.walk === walk;
 }
 
-/** Moves `at` towards a point that is `dz` higher. Returns what is left of `strideCm`, which is negative if it is further. */
-function approach(walk: Walk, at: Exact, point: Vector, dz: number, strideCm: number): number {
+/** Reads each part of the memory that the steps will, in a loop so short that its cache misses overlap. The result means nothing. */
+function prefetch(walks: readonly Walk[]): boolean {
+  let sum = 0;
+  for (const { walker, y, partsZ, endsOnMove } of walks) {
+    const { x, slot, sentX, sentAnimation, dirty, walk } = walker;
+    sum |= y | partsZ | x | slot | sentX | sentAnimation | Number(endsOnMove === dirty) | Number(walk === undefined);
+  }
+  return sum > 0;
+}
+
+/** Quicker than `toPose`, which must check whatever a game gives it. */
+function wholeCm(cm: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, Math.floor(cm + 0.5) | 0));
+}
+
+function wholeParts(cm: number): number {
+  return Math.floor(cm * PARTS_IN_CM + 0.5) | 0;
+}
+
+/** Spends the stride on moving `at` towards a point, and returns whether it got there. On the ground, a climb is free. */
+function approach(walk: Walk, at: Exact, point: Vector, by: "ground" | "air"): boolean {
+  const { strideCm } = at;
   const dx = point.x - at.x;
   const dy = point.y - at.y;
+  const dz = by === "air" ? point.z - at.z : 0;
   const awayCm = Math.sqrt(dx * dx + dy * dy + dz * dz);
   if (!walk.isFacing && strideCm > 0 && dx * dx + dy * dy >= 1) {
     walk.isFacing = true;
@@ -78,17 +108,21 @@ function approach(walk: Walk, at: Exact, point: Vector, dz: number, strideCm: nu
   at.x += dx * share;
   at.y += dy * share;
   at.z += (point.z - at.z) * share;
-  return strideCm - awayCm;
+  at.strideCm -= awayCm;
+  return awayCm <= strideCm;
 }
 
 /** Steps a room's walking objects in its tick. */
 export class Walks {
-  private all: Walk[] = [];
+  /** Undefined until this tick's `prefetch`. V8 removes reads whose result nothing uses. */
+  private prefetched: boolean | undefined;
+  private readonly all: Walk[] = [];
   /** Those that need a route, in the order that they came to need it. */
   private readonly unplanned = new Set<Walk>();
   private effortLeft = MAX_PATH_EFFORT_PER_TICK;
-  /** Reused by each step. */
-  private readonly at: Exact = { x: 0, y: 0, z: 0, yaw: 0 };
+  /** Each step reuses these two, so that it leaves no garbage. */
+  private readonly at = new Exact();
+  private readonly pose: Record<keyof Pose, number> = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
   /** No walk has a step before this. */
   private dueMs = 0;
 
@@ -110,6 +144,8 @@ export class Walks {
     checkAtLeast("speedCmPerSecond", cmPerSecond, 0);
     checkAtLeast("stepMs", stepMs, 0);
     const { x, y, z } = toPose(position, walker, this.bounds);
+    // A chase redirects many walks just before they step.
+    if (this.loop.nowMs >= this.dueMs) this.prefetched ??= prefetch(this.all);
     const walk = walker.walk ?? this.add(walker, stepMs);
     const goalHasHeight = position.z !== undefined;
     this.journal.defer(() => {
@@ -121,7 +157,7 @@ export class Walks {
       walk.y = y;
       walk.z = z;
       walk.goalHasHeight = goalHasHeight;
-      walk.cmPerSecond = cmPerSecond;
+      walk.partsPerSecond = Math.round(cmPerSecond * PARTS_IN_CM);
       walk.stepMs = stepMs;
       walk.endsOnMove = endsOnMove;
       if (walk.done !== done) walk.done = done;
@@ -150,12 +186,22 @@ export class Walks {
     const { shared } = this.terrain;
     this.effortLeft = Math.min(this.effortLeft, 0) + MAX_PATH_EFFORT_PER_TICK;
     if (nowMs < this.dueMs && this.unplanned.size === 0) return;
+    const { all } = this;
+    this.dueMs = nowMs + SWEEP_MS;
+    this.prefetched ??= prefetch(all);
+    if (shared) this.plan(shared, nowMs);
     // A walk that a `done` starts waits for the next tick, or one that always starts another would never end this.
-    const due = this.all.filter((walk) => walk.dueMs <= nowMs && isUnderWay(walk));
-    if (shared) this.plan(shared, due);
-    for (const walk of due) if (walk.dueMs <= nowMs && isUnderWay(walk) && !loop.ending) this.advance(walk, nowMs);
-    this.all = this.all.filter(isUnderWay);
-    this.dueMs = this.all.reduce((soonestMs, { dueMs }) => Math.min(soonestMs, dueMs), nowMs + SWEEP_MS);
+    const started = all.length;
+    let kept = 0;
+    for (let index = 0; index < all.length; index++) {
+      const walk = all[index] as Walk;
+      if (index < started && walk.dueMs <= nowMs && isUnderWay(walk) && !loop.ending) this.advance(walk, nowMs);
+      if (!isUnderWay(walk)) continue;
+      if (kept++ < index) all[kept - 1] = walk;
+      if (walk.dueMs < this.dueMs) this.dueMs = walk.dueMs;
+    }
+    all.length = kept;
+    this.prefetched = undefined;
   }
 
   private add(walker: Walker, stepMs: number): Walk {
@@ -165,7 +211,7 @@ export class Walks {
       dueMs: nowMs + stepMs,
       steppedMs: nowMs,
       stepMs,
-      cmPerSecond: 0,
+      partsPerSecond: 0,
       x: 0,
       y: 0,
       z: 0,
@@ -186,9 +232,10 @@ export class Walks {
     return walker.walk;
   }
 
-  private plan(terrain: Terrain, due: readonly Walk[]): void {
+  private plan(terrain: Terrain, nowMs: number): void {
     const { open } = this.terrain;
-    for (const walk of due) if (walk.isRedirected || walk.plannedFor !== open) this.unplanned.add(walk);
+    for (const walk of this.all)
+      if (walk.dueMs <= nowMs && (walk.isRedirected || walk.plannedFor !== open)) this.unplanned.add(walk);
     for (const walk of this.unplanned) {
       if (this.effortLeft <= 0) return;
       this.unplanned.delete(walk);
@@ -215,7 +262,7 @@ export class Walks {
   private advance(walk: Walk, nowMs: number): void {
     const { shared, open } = this.terrain;
     const { walker, stepMs, route } = walk;
-    const strideCm = (walk.cmPerSecond * (nowMs - walk.steppedMs)) / 1000;
+    this.at.strideCm = (walk.partsPerSecond * (nowMs - walk.steppedMs)) / (1000 * PARTS_IN_CM);
     walk.steppedMs = nowMs;
     // Steps keep to their period, and any that a stall has missed are skipped.
     walk.dueMs = walk.dueMs + stepMs > nowMs ? walk.dueMs + stepMs : nowMs + stepMs;
@@ -223,39 +270,45 @@ export class Walks {
       walk.plannedFor = undefined;
     } else if (!shared) {
       const at = this.exactPlaceOf(walk);
-      const hasArrived = approach(walk, at, walk, walk.z - at.z, strideCm) >= 0;
+      const hasArrived = approach(walk, at, walk, "air");
       this.place(walk, at);
       if (hasArrived) this.finish(walk, "arrived");
     } else if (walk.plannedFor === open) {
-      const isOver = !route || this.follow(shared, walk, route.ahead, strideCm);
+      const isOver = !route || this.follow(shared, walk, route.ahead);
       if (isOver && !walk.isRedirected) this.finish(walk, route?.arrives ? "arrived" : "blocked");
     }
   }
 
   /** Returns whether the walker has reached the end. Its speed is over the ground as seen from above, as a player's is. */
-  private follow(terrain: Terrain, walk: Walk, ahead: Spot[], strideCm: number): boolean {
+  private follow(terrain: Terrain, walk: Walk, ahead: Spot[]): boolean {
     const at = this.exactPlaceOf(walk);
-    for (let leftCm = strideCm; ahead.length > 0; ahead.pop(), walk.isFacing = false) {
+    for (; ahead.length > 0; ahead.pop(), walk.isFacing = false) {
       const { point, polygon } = ahead.at(-1) as Spot;
-      leftCm = approach(walk, at, point, 0, leftCm);
+      const isReached = approach(walk, at, point, "ground");
       // Only a watch needs to know of the corners between two steps.
-      if (leftCm < 0 || ahead.length === 1 || this.watches.size > 0) {
+      if (!isReached || ahead.length === 1 || this.watches.size > 0) {
         const rounded = { x: Math.round(at.x), y: Math.round(at.y), z: at.z };
         at.z = onFloorOf(terrain, polygon, rounded, freely(this.terrain.open)).z;
         this.place(walk, at);
       }
-      if (leftCm < 0) return false;
+      if (!isReached) return false;
     }
     return true;
   }
 
   private place(walk: Walk, at: Exact): void {
     const { walker } = walk;
-    const to = toPose(at, walker, this.bounds);
-    walk.partsX = Math.round((at.x - to.x) * PARTS_IN_CM) | 0;
-    walk.partsY = Math.round((at.y - to.y) * PARTS_IN_CM) | 0;
-    walk.partsZ = Math.round((at.z - to.z) * PARTS_IN_CM) | 0;
-    if (walker.x !== to.x || walker.y !== to.y || walker.z !== to.z || walker.yaw !== to.yaw)
-      this.watches.move(walker, to);
+    const { pose } = this;
+    const { min, max } = this.bounds;
+    pose.x = wholeCm(at.x, min.x, max.x);
+    pose.y = wholeCm(at.y, min.y, max.y);
+    pose.z = wholeCm(at.z, min.z, max.z);
+    pose.yaw = at.yaw | 0;
+    pose.animation = walker.animation;
+    walk.partsX = wholeParts(at.x - pose.x);
+    walk.partsY = wholeParts(at.y - pose.y);
+    walk.partsZ = wholeParts(at.z - pose.z);
+    if (walker.x !== pose.x || walker.y !== pose.y || walker.z !== pose.z || walker.yaw !== pose.yaw)
+      this.watches.move(walker, pose);
   }
 }

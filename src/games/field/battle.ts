@@ -1,7 +1,6 @@
 import { RejectReason } from "../../gen/zoneline/field/v1/field_pb.js";
 import type { History } from "../../index.js";
 import {
-  distanceCm,
   type FieldNpc,
   type FieldPlayer,
   type FieldRoom,
@@ -155,15 +154,19 @@ export class Battle {
 
   /** It passes over a monster that is near enough but behind a wall. */
   private nearestTo(caster: FieldPlayer): Monster | undefined {
+    const { x, y, z } = caster.position;
+    const { hasMesh } = this.room.terrain;
+    const rangeSquared = this.skill.rangeCm ** 2;
     let nearest: Monster | undefined;
-    let nearestCm = Number.POSITIVE_INFINITY;
+    let nearestSquared = Number.POSITIVE_INFINITY;
     for (const monster of this.monsters) {
       const { body } = monster;
       if (!body) continue;
-      const awayCm = distanceCm(this.room, caster.position, body.position);
-      if (awayCm >= nearestCm || (awayCm <= this.skill.rangeCm && !this.inRange(caster, body))) continue;
+      const at = body.position;
+      const squared = (at.x - x) ** 2 + (at.y - y) ** 2 + (hasMesh ? (at.z - z) ** 2 : 0);
+      if (squared >= nearestSquared || (hasMesh && squared <= rangeSquared && !this.inRange(caster, body))) continue;
       nearest = monster;
-      nearestCm = awayCm;
+      nearestSquared = squared;
     }
     return nearest;
   }

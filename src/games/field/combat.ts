@@ -30,7 +30,10 @@ export function hitPointsOf(object: FieldPlayer | FieldNpc): number {
 }
 
 export function setHitPoints(object: FieldPlayer | FieldNpc, hitPoints: number): void {
-  if (object.state) object.setState({ ...object.state, hitPoints });
+  if (!object.state || object.state.hitPoints === hitPoints) return;
+  // Spread copies get ever more shapes in V8, which slows all code that reads a state.
+  const { $typeName, maxHitPoints, look, rangeCm, cooldownMs } = object.state;
+  object.setState({ $typeName, hitPoints, maxHitPoints, look, rangeCm, cooldownMs });
 }
 
 /** Takes hit points from the target, and shows the blow to all who see it. */

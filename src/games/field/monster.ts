@@ -32,6 +32,8 @@ export class Monster {
   body: FieldNpc | undefined;
   /** The object ID of the player that the monster is chasing. */
   private foe: bigint | undefined;
+  /** That player, since looking them up by their ID at every step is slow. */
+  private foeFound: FieldPlayer | undefined;
   /** The time until the monster next bites, strolls or respawns. */
   private waitMs = 0;
   private goal: Point | undefined;
@@ -53,11 +55,11 @@ export class Monster {
 
   provoke(attacker: FieldPlayer): void {
     // Only the first hit sets the wait, or repeated hits would keep delaying the bite.
-    if (this.fighting) this.foe = attacker.id;
+    if (this.fighting) this.chase(attacker.id);
     else if (this.body && !this.canGetAt(this.body, attacker)) this.giveUp(this.body);
     else {
       this.rest(BITE_PERIOD_MS / 2);
-      this.foe = attacker.id;
+      this.chase(attacker.id);
     }
   }
 
@@ -82,7 +84,7 @@ export class Monster {
     } else {
       this.die();
     }
-    this.foe = mind.foe ? BigInt(mind.foe) : undefined;
+    this.chase(mind.foe ? BigInt(mind.foe) : undefined);
     this.goal = mind.goal;
     this.waitMs = mind.waitMs;
     this.patientUntilMs = this.room.now + PATIENCE_MS;
@@ -100,20 +102,26 @@ export class Monster {
   think(elapsedMs: number): void {
     const { body, foe } = this;
     this.waitMs = Math.max(0, this.waitMs - elapsedMs);
-    if (body && foe !== undefined) this.fight(body, this.room.players.get(foe));
+    if (body && foe !== undefined) this.fight(body, this.find(foe));
     else if (this.waitMs > 0 || body?.walking) return;
     else if (body) this.stroll(body);
     else this.spawn();
   }
 
+  private find(foe: bigint): FieldPlayer | undefined {
+    if (!this.foeFound?.present) this.foeFound = this.room.players.get(foe);
+    return this.foeFound;
+  }
+
   private fight(body: FieldNpc, foe: FieldPlayer | undefined): void {
     const { kind, room } = this;
     if (!foe && room.now < this.patientUntilMs) return;
-    if (!foe || hitPointsOf(foe) === 0 || flatDistanceCm(kind, foe.position) > kind.roamCm + CHASE_CM) {
+    const to = foe?.position;
+    if (!to || hitPointsOf(foe) === 0 || flatDistanceCm(kind, to) > kind.roamCm + CHASE_CM) {
       this.giveUp(body);
-    } else if (!reaches(room, body.position, foe.position, BITE_RANGE_CM)) {
+    } else if (!reaches(room, body.position, to, BITE_RANGE_CM)) {
       // On terrain the height says which floor the foe is on. Without it, the monster would follow them into the air.
-      const { x, y, z } = foe.position;
+      const { x, y, z } = to;
       body.walkTo(room.terrain.hasMesh ? { x, y, z } : { x, y }, kind.speedCmPerSecond, this.walk);
     } else {
       body.stop();
@@ -145,8 +153,13 @@ export class Monster {
     this.rest(0);
   }
 
+  private chase(foe: bigint | undefined): void {
+    this.foe = foe;
+    this.foeFound = undefined;
+  }
+
   private rest(waitMs: number): void {
-    this.foe = undefined;
+    this.chase(undefined);
     this.goal = undefined;
     this.waitMs = waitMs;
   }
