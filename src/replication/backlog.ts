@@ -1,94 +1,97 @@
 import type { Pose } from "../game/game.js";
 import { varintBytes, zigzag } from "../transport/wire.js";
 import type { Entity } from "./entity.js";
-import { SlotSet } from "./slot-set.js";
+import { COLUMNS } from "./scratch.js";
 import { encodeState } from "./tick-encoder.js";
 
-/** However small the budget, no change waits longer. */
-const MAX_WAIT_MS = 60_000;
-
-/** The middle distance gets this many turns for each that the far distance gets. */
-const MIDDLE_TURNS = 4;
+/** However small the budget, the far turns go round in this time. So no change waits for a minute. */
+const LONGEST_LAP_MS = 50_000;
 
 /** A snapshot of an object is the five numbers of its pose, and then a count of its changes of state. */
-export const STATE_COUNT = 5;
-export const SNAPSHOT_NUMBERS = 6;
+const STATE_COUNT = 5;
+const SNAPSHOT_NUMBERS = 6;
+
+// A row is a value for each column, then its flags, then the version that it starts from.
+export const FLAGS = COLUMNS;
+const FROM = COLUMNS + 1;
+const ROW_NUMBERS = COLUMNS + 2;
+
+/** An object keeps its row from version 0, its last step, and whichever other was last asked for. */
+const ROWS_KEPT = 3;
+
+/** The flags have a bit for each column that is not zero, then this one, and then the row's size. */
+export const HAS_STATE = 1 << COLUMNS;
+const SIZE_SHIFT = COLUMNS + 1;
 
 /** An object that has changed since it was last sent to everyone. */
 export interface Waiting {
   readonly object: Entity;
-  readonly sinceMs: number;
-  /** What clients may still have of it, oldest first. */
+  /** One for each version before the latest. */
   readonly snapshots: number[];
-  ticksSinceMiddleTurn: number;
 }
 
-export function poseAt({ snapshots }: Waiting, snapshot: number): Pose {
-  const at = snapshot * SNAPSHOT_NUMBERS;
+export function poseAt({ snapshots }: Waiting, version: number): Pose {
+  const at = version * SNAPSHOT_NUMBERS;
   const [x = 0, y = 0, z = 0, yaw = 0, animation = 0] = snapshots.slice(at, at + STATE_COUNT);
   return { x, y, z, yaw, animation };
 }
 
 /**
- * The changes that clients over their budget have yet to get. Objects wait in one queue, and the one at its head is
- * sent to everyone who is behind on it. So only the changes since an object's last turn need to be kept.
+ * The changes that clients over their budget have yet to get. Far turns go round the slots, and each sends one object
+ * to everyone. That makes it version 0, so only the versions since an object's last turn need to be kept.
  */
 export class Backlog {
-  readonly queue: Waiting[] = [];
-  readonly bySlot: (Waiting | undefined)[] = [];
-  /** The objects that some client has as they are now. Only these need a snapshot when they change again. */
-  readonly delivered = new SlotSet();
+  waitingCount = 0;
 
-  // By slot, for the objects that wait. Every frame reads these, and flat arrays stay in the processor's cache.
-  readonly snapshots: (readonly number[] | undefined)[] = [];
-  /** The number of the last snapshot. */
-  latest: Int32Array = new Int32Array(0);
-  /** The object as it is now, in the form of a snapshot. */
-  current: Int32Array = new Int32Array(0);
-  /** Its encoded state, if that has changed. */
+  // By slot. Every frame reads these, and flat arrays stay in the processor's cache.
+  readonly waiting: (Waiting | undefined)[] = [];
+  /** The object's version, which is 0 unless it is waiting. */
+  latest = new Uint16Array(0);
+  /** 1 if some client may have the latest version. If none has, the next change replaces it. */
+  delivered = new Uint8Array(0);
+  /** The encoded state, if that has changed. */
   readonly states: (Uint8Array | undefined)[] = [];
-  /** The size of its far turn, if it has that in this tick. */
-  turnSizes: Int32Array = new Int32Array(0);
+  /** `ROWS_KEPT` rows, each written when it is first asked for. */
+  rows = new Int32Array(0);
+  /** The latest version, in the form of a snapshot. */
+  private current = new Int32Array(0);
 
-  // These describe the current tick.
-  readonly changed = new SlotSet();
-  /** Of `changed`, those that were already waiting. */
-  readonly changedAgain = new SlotSet();
-  readonly farTurns = new SlotSet();
-  readonly middleTurns = new SlotSet();
-  /** The size of all the far turns. */
+  /** The slots that have their far turn in this tick. */
+  turns: number[] = [];
   turnBytes = 0;
-  private readonly tickSets = [this.changed, this.changedAgain, this.farTurns, this.middleTurns];
-  private turns = 0;
+  private lastTurn = -1;
   /** What a large turn has overdrawn is taken from the next ticks. */
   private overdrawnBytes = 0;
+  /** How many slots the turns must pass to keep to the longest lap. */
+  private overdueSlots = 0;
 
   reserve(slots: number): void {
-    for (const set of [this.delivered, ...this.tickSets]) set.reserve(slots);
     if (slots <= this.latest.length) return;
-    this.latest = widened(this.latest, 2 * slots);
-    this.turnSizes = widened(this.turnSizes, 2 * slots);
-    this.current = widened(this.current, 2 * slots * SNAPSHOT_NUMBERS);
+    this.latest = filled(new Uint16Array(2 * slots), this.latest);
+    this.delivered = filled(new Uint8Array(2 * slots), this.delivered);
+    this.current = filled(new Int32Array(2 * slots * SNAPSHOT_NUMBERS), this.current);
+    this.rows = filled(new Int32Array(2 * slots * ROWS_KEPT * ROW_NUMBERS), this.rows);
     // An array with a long gap would turn into a slow dictionary.
-    for (const list of [this.bySlot, this.snapshots, this.states]) while (list.length < 2 * slots) list.push(undefined);
+    for (const list of [this.waiting, this.states]) while (list.length < 2 * slots) list.push(undefined);
   }
 
   /** Call it before the change is marked as sent. */
-  add(object: Entity, timeMs: number): void {
-    const { current } = this;
+  add(object: Entity): void {
+    const { current, latest, rows } = this;
     const { slot } = object;
     const at = slot * SNAPSHOT_NUMBERS;
     const stateCount = current[at + STATE_COUNT] as number;
-    if (this.bySlot[slot]?.object === object) this.changedAgain.add(slot);
-    else this.enqueue({ object, sinceMs: timeMs, snapshots: [], ticksSinceMiddleTurn: 0 });
-    const { snapshots } = this.bySlot[slot] as Waiting;
-    if (snapshots.length === 0 || this.delivered.has(slot)) {
-      this.latest[slot] = snapshots.length / SNAPSHOT_NUMBERS;
-      const { sentX, sentY, sentZ, sentYaw, sentAnimation } = object;
-      snapshots.push(sentX | 0, sentY | 0, sentZ | 0, sentYaw | 0, sentAnimation | 0, stateCount);
+    if (latest[slot] === 0) {
+      this.waiting[slot] = { object, snapshots: [] };
+      this.waitingCount++;
     }
-    this.delivered.delete(slot);
-    this.changed.add(slot);
+    if (latest[slot] === 0 || this.delivered[slot]) {
+      const { sentX, sentY, sentZ, sentYaw, sentAnimation } = object;
+      this.waiting[slot]?.snapshots.push(sentX | 0, sentY | 0, sentZ | 0, sentYaw | 0, sentAnimation | 0, stateCount);
+      (latest[slot] as number)++;
+    }
+    this.delivered[slot] = 0;
+    for (let kept = 0; kept < ROWS_KEPT; kept++) rows[(slot * ROWS_KEPT + kept) * ROW_NUMBERS + FROM] = -1;
     current[at] = object.x;
     current[at + 1] = object.y;
     current[at + 2] = object.z;
@@ -99,72 +102,73 @@ export class Backlog {
     this.states[slot] = encodeState(object);
   }
 
-  /** Gives this tick's far turns to as many objects as `allowedBytes` pays for, and the middle turns in proportion. */
-  giveTurns(allowedBytes: number, timeMs: number): void {
-    const { queue } = this;
-    this.turnBytes = 0;
+  remove(slot: number): void {
+    if (this.latest[slot] === 0) return;
+    this.latest[slot] = 0;
+    this.waiting[slot] = this.states[slot] = undefined;
+    this.waitingCount--;
+  }
+
+  /** Gives this tick's far turns to as many objects as `allowedBytes` pays for. */
+  giveTurns(allowedBytes: number, slotCount: number, tickMs: number): void {
     const bytes = allowedBytes - this.overdrawnBytes;
-    for (const { object, sinceMs } of queue) {
-      if (this.turnBytes >= bytes && timeMs - sinceMs < MAX_WAIT_MS) break;
-      this.turns++;
-      if (!object.cell) continue;
-      this.farTurns.add(object.slot);
-      this.turnBytes += this.turnSizes[object.slot] = this.sizeFrom(object.slot, 0);
+    this.turns = [];
+    this.turnBytes = 0;
+    this.overdueSlots += (slotCount * tickMs) / LONGEST_LAP_MS;
+    for (let left = slotCount; left > 0 && (this.turnBytes < bytes || this.overdueSlots >= 1); left--) {
+      const slot = (this.lastTurn + 1) % slotCount;
+      this.lastTurn = slot;
+      this.overdueSlots = Math.max(0, this.overdueSlots - 1);
+      if (this.latest[slot] === 0) continue;
+      this.turns.push(slot);
+      this.turnBytes += this.sizeOf(this.row(slot, 0));
     }
     this.overdrawnBytes = Math.max(0, this.turnBytes - bytes);
-    if (this.turns === 0) return;
-    const farTicks = (queue.length * this.turnBytes) / (this.turns * allowedBytes);
-    for (const waiting of queue) {
-      if (++waiting.ticksSinceMiddleTurn < farTicks / MIDDLE_TURNS || !waiting.object.cell) continue;
-      waiting.ticksSinceMiddleTurn = 0;
-      this.middleTurns.add(waiting.object.slot);
-    }
   }
 
-  /** About how many bytes bring a client up to date who has that snapshot. */
-  sizeFrom(slot: number, snapshot: number): number {
-    return this.moveBytes(slot, snapshot) + (this.stateSince(slot, snapshot)?.length ?? 0);
+  /** Where in `rows` the change from that version to the latest is. Valid until the next call for this slot. */
+  row(slot: number, from: number): number {
+    const kept = +(from !== 0) << +(from + 1 !== this.latest[slot]);
+    const row = (slot * ROWS_KEPT + kept) * ROW_NUMBERS;
+    if (this.rows[row + FROM] !== from) this.writeRow(row, slot, from);
+    return row;
   }
 
-  /** It is 0 if the object is where it was. */
-  moveBytes(slot: number, snapshot: number): number {
-    let bytes = 0;
+  /** In bytes, with its state and without its zeros. */
+  sizeOf(row: number): number {
+    return (this.rows[row + FLAGS] as number) >> SIZE_SHIFT;
+  }
+
+  private writeRow(row: number, slot: number, from: number): void {
+    const { rows, current } = this;
+    const { snapshots } = this.waiting[slot] as Waiting;
+    const before = from * SNAPSHOT_NUMBERS;
+    const now = slot * SNAPSHOT_NUMBERS;
+    let flags = 0;
     for (let part = 0; part < STATE_COUNT; part++) {
-      const change = this.change(slot, snapshot, part);
-      if (change !== 0) bytes += varintBytes(zigzag(change));
+      const value = zigzag((current[now + part] as number) - (snapshots[before + part] as number));
+      rows[row + 1 + part] = value;
+      flags += (+(value !== 0) << (1 + part)) + (bytesUnlessZero(value) << SIZE_SHIFT);
     }
-    return bytes && bytes + varintBytes(slot);
-  }
-
-  stateSince(slot: number, snapshot: number): Uint8Array | undefined {
-    return this.change(slot, snapshot, STATE_COUNT) === 0 ? undefined : this.states[slot];
-  }
-
-  /** How much one of a snapshot's numbers has changed since. */
-  change(slot: number, snapshot: number, part: number): number {
-    const before = (this.snapshots[slot] as readonly number[])[snapshot * SNAPSHOT_NUMBERS + part] as number;
-    return (this.current[slot * SNAPSHOT_NUMBERS + part] as number) - before;
-  }
-
-  forgetTick(): void {
-    for (const waiting of this.queue.splice(0, this.turns)) {
-      const { slot } = waiting.object;
-      this.turnSizes[slot] = 0;
-      if (this.bySlot[slot] === waiting) this.bySlot[slot] = this.snapshots[slot] = this.states[slot] = undefined;
-    }
-    for (const set of this.tickSets) set.clear();
-    this.turns = 0;
-  }
-
-  private enqueue(waiting: Waiting): void {
-    this.queue.push(waiting);
-    this.bySlot[waiting.object.slot] = waiting;
-    this.snapshots[waiting.object.slot] = waiting.snapshots;
+    if (flags !== 0) flags += 1 + (varintBytes(slot) << SIZE_SHIFT);
+    if (current[now + STATE_COUNT] !== snapshots[before + STATE_COUNT])
+      flags += HAS_STATE + ((this.states[slot] as Uint8Array).length << SIZE_SHIFT);
+    rows[row] = slot;
+    rows[row + FLAGS] = flags;
+    rows[row + FROM] = from;
+    this.delivered[slot] = 1;
   }
 }
 
-function widened(numbers: Int32Array, length: number): Int32Array {
-  const wider = new Int32Array(length);
-  wider.set(numbers);
-  return wider;
+/** A varint has seven bits in each byte. Counting them this way needs no branch. */
+function bytesUnlessZero(value: number): number {
+  return ((38 - Math.clz32(value)) / 7) | 0;
+}
+
+function filled<Numbers extends { set(numbers: ArrayLike<number>): void }>(
+  larger: Numbers,
+  numbers: ArrayLike<number>,
+): Numbers {
+  larger.set(numbers);
+  return larger;
 }

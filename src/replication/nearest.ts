@@ -1,183 +1,137 @@
 import type { Point } from "../game/game.js";
 import type { Entity } from "./entity.js";
 
-// Every distance here is squared.
+/**
+ * A client's near radius is kept for as long as it holds this many objects. They are promised 40, and a few more cover
+ * those who were among the 40 when they moved.
+ */
+const NEAR = { least: 44, usual: 52, most: 60 };
 
-/** However tight the budget, a client gets at least this many of the objects nearest to it at the full rate. */
-const LEAST_NEAR_OBJECTS = 40;
+/** Each of `n` objects' strips holds the root of this times `n`. In an even crowd, a search then crosses about three. */
+const STRIP_FACTOR = 12;
 
-/** How many objects a circle should hold. Its radius is kept from tick to tick for as long as it does. */
-interface Count {
-  readonly least: number;
-  readonly most: number;
+/**
+ * An object is ranked with its slot as a fraction of a centimetre. So a circle can hold any number of the objects on
+ * one spot, and sorting the coordinates sorts the slots.
+ */
+const SLOTS_IN_CM = 2 ** 21;
+
+export function ranked(cm: number, { slot }: Entity): number {
+  return cm + slot / SLOTS_IN_CM;
 }
 
-const NEAR: Count = { least: LEAST_NEAR_OBJECTS, most: 56 };
-const TILE: Count = { least: 160, most: 320 };
-
-/** Viewers share a tile if they are within this share of its radius from its centre. */
-const SHARED_RADIUS = 0.45;
+function slotOf(coordinate: number): number {
+  return ((coordinate - Math.floor(coordinate)) * SLOTS_IN_CM) | 0;
+}
 
 /** A viewer, as it is ranked. */
 export interface Viewpoint extends Point {
-  /** Remembered from tick to tick. */
+  /** The square of its near radius, which is remembered from tick to tick. */
   nearSquared: number;
-  /** How many times the area of the near distance the middle one covers, within what the viewer's tile holds. */
-  readonly middleArea: number;
+  /** Moves the objects that it sees to the front, and returns how many they are. */
+  keepVisible(slots: Int32Array, count: number): number;
 }
 
-/** Objects on one spot are moved apart by under a centimetre, so that a circle can hold any number of them. */
-function xOf({ x, slot }: Entity): number {
-  return x + ((slot * 40_503) & 0xffff) / 2 ** 17;
-}
-
-function yOf({ y, slot }: Entity): number {
-  return y + ((slot * 27_145) & 0xffff) / 2 ** 17;
-}
-
-export function rankedPoint(object: Entity): Point {
-  return { x: xOf(object), y: yOf(object) };
-}
-
-function has(words: Int32Array, slot: number): number {
-  return ((words[slot >> 5] as number) >>> slot) & 1;
-}
-
-/** Objects' places, in flat arrays that are quick to scan. */
-export class Places {
+/** Finds the objects nearest to a viewer. They are cut by y into strips of equal count, and each strip is sorted by x. */
+export class Nearest {
   count = 0;
-  slots = new Int32Array(0);
-  xs = new Float64Array(0);
-  ys = new Float64Array(0);
-  /** 1 for an object that has its middle turn in this tick, or else 0. */
-  turns = new Float64Array(0);
-  /** The indexes that the last `search` found, and their distances. */
+  /** The slots that the last search found. */
   found = new Int32Array(0);
-  protected distances = new Float64Array(0);
+  private slots = new Int32Array(0);
+  private xs = new Float64Array(0);
+  private ys = new Float64Array(0);
+  private xBySlot = new Float64Array(0);
+  private yBySlot = new Float64Array(0);
+  private distances = new Float64Array(0);
+  private stripLength = 0;
+  /** The highest y in each strip. */
+  private tops: number[] = [];
 
-  reset(capacity: number): void {
+  reset(slotCount: number): void {
     this.count = 0;
-    if (capacity <= this.slots.length) return;
-    const length = 2 * capacity;
+    if (slotCount <= this.slots.length) return;
+    const length = 2 * slotCount;
     this.slots = new Int32Array(length);
     this.found = new Int32Array(length);
     this.xs = new Float64Array(length);
     this.ys = new Float64Array(length);
-    this.turns = new Float64Array(length);
+    this.xBySlot = new Float64Array(length);
+    this.yBySlot = new Float64Array(length);
     this.distances = new Float64Array(length);
   }
 
-  add(object: Entity, hasMiddleTurn: boolean): void {
-    this.slots[this.count] = object.slot;
-    this.xs[this.count] = xOf(object);
-    this.ys[this.count] = yOf(object);
-    this.turns[this.count++] = +hasMiddleTurn;
+  add(object: Entity): void {
+    this.xBySlot[object.slot] = ranked(object.x, object);
+    this.yBySlot[object.slot] = this.ys[this.count++] = ranked(object.y, object);
   }
 
-  /**
-   * Finds the objects within `radius`, and those within `extra` more that have a middle turn. Returns how many. It has
-   * no branches, since the processor could not predict them.
-   */
-  search({ x, y }: Point, radius: number, extra = 0): number {
-    const { xs, ys, turns, count, found, distances } = this;
-    let length = 0;
-    for (let index = 0; index < count; index++) {
-      const dx = (xs[index] as number) - x;
-      const dy = (ys[index] as number) - y;
-      const distance = dx * dx + dy * dy;
-      found[length] = index;
-      distances[length] = distance;
-      length += +(distance <= radius + extra * (turns[index] as number));
+  /** Call it after the last `add`. */
+  sort(): void {
+    const { xs, ys, slots, xBySlot, yBySlot, count } = this;
+    this.stripLength = Math.ceil(Math.sqrt(STRIP_FACTOR * count));
+    this.tops = [];
+    ys.subarray(0, count).sort();
+    for (let index = 0; index < count; index++) xs[index] = xBySlot[slotOf(ys[index] as number)] as number;
+    for (let start = 0; start < count; start += this.stripLength) {
+      const end = Math.min(start + this.stripLength, count);
+      this.tops.push(ys[end - 1] as number);
+      xs.subarray(start, end).sort();
     }
-    return length;
+    for (let index = 0; index < count; index++) {
+      slots[index] = slotOf(xs[index] as number);
+      ys[index] = yBySlot[slots[index] as number] as number;
+    }
   }
 
-  /** The radius that holds a middling `Count` of the objects, or of the `visible` ones. It is infinite if there are too few. */
-  radiusFor({ least, most }: Count, point: Point, visible?: Int32Array): number {
-    const { slots, distances } = this;
-    const count = this.search(point, Number.POSITIVE_INFINITY);
+  /** Returns how many. Whether an object is in the circle cannot be predicted, so that is not a branch. */
+  within(viewer: Viewpoint, radiusSquared: number): number {
+    const { xs, ys, slots, found, tops, stripLength, count } = this;
+    const { x, y } = viewer;
+    const radius = Math.sqrt(radiusSquared);
     let length = 0;
-    for (let index = 0; index < count; index++) {
-      distances[length] = distances[index] as number;
-      length += visible ? has(visible, slots[index] as number) : 1;
+    for (let strip = 0; strip < tops.length; strip++) {
+      const top = tops[strip] as number;
+      if (top < y - radius) continue;
+      const end = Math.min((strip + 1) * stripLength, count);
+      for (let index = firstFrom(x - radius, xs, strip * stripLength, end); index < end; index++) {
+        const dx = (xs[index] as number) - x;
+        if (dx > radius) break;
+        const dy = (ys[index] as number) - y;
+        found[length] = slots[index] as number;
+        length = (length + +(dx * dx + dy * dy <= radiusSquared)) | 0;
+      }
+      if (top > y + radius) break;
     }
-    return length <= most ? Number.POSITIVE_INFINITY : nthSmallest(distances, length, (least + most) >> 1);
+    return viewer.keepVisible(found, length);
+  }
+
+  /** Finds the nearest objects, and returns how many. */
+  to(viewer: Viewpoint): number {
+    let count = this.within(viewer, viewer.nearSquared);
+    for (let tries = 0; count < NEAR.least && Number.isFinite(viewer.nearSquared); tries++) {
+      viewer.nearSquared = tries < 3 ? (1.25 + tries) * viewer.nearSquared : Number.POSITIVE_INFINITY;
+      count = this.within(viewer, viewer.nearSquared);
+    }
+    if (count <= NEAR.most) return count;
+    const { found, distances, xBySlot, yBySlot } = this;
+    for (let index = 0; index < count; index++) {
+      const dx = (xBySlot[found[index] as number] as number) - viewer.x;
+      const dy = (yBySlot[found[index] as number] as number) - viewer.y;
+      distances[index] = dx * dx + dy * dy;
+    }
+    viewer.nearSquared = nthSmallest(distances, count, NEAR.usual);
+    return this.within(viewer, viewer.nearSquared);
   }
 }
 
-/** The objects around one viewer. Those who stand close and see the same search only these for their own nearest. */
-export class Tile extends Places {
-  radiusSquared = 0;
-  private centre: Point = { x: 0, y: 0 };
-
-  /** Takes the `visible` objects that are nearest to `centre`. A good guess at the radius saves time. */
-  gather(all: Places, centre: Point, guessSquared: number, visible: Int32Array): void {
-    this.centre = centre;
-    this.fill(all, guessSquared, visible);
-    if (!holds(TILE, this.count, guessSquared)) this.fill(all, all.radiusFor(TILE, centre, visible), visible);
+/** The index of the first of some sorted values that is at least `least`. */
+function firstFrom(least: number, values: Float64Array, start: number, end: number): number {
+  let first = start;
+  for (let left = end - start; left > 0; left >>= 1) {
+    const isBelow = +((values[(first + (left >> 1)) | 0] as number) < least);
+    first = (first + (((left + 1) >> 1) & (0 - isBelow))) | 0;
   }
-
-  /** The slots of the objects that are close enough to the centre to use this tile. */
-  closeSlots(): number[] {
-    const close: number[] = [];
-    const count = this.search(this.centre, this.radiusSquared * SHARED_RADIUS ** 2);
-    for (let index = 0; index < count; index++) close.push(this.slots[this.found[index] as number] as number);
-    return close;
-  }
-
-  /**
-   * Adds to `due` the objects nearest to the viewer, and those in the middle distance that have a turn. False, with
-   * nothing added, if some of the nearest may lie outside this tile.
-   */
-  rank(viewer: Viewpoint, due: Int32Array): boolean {
-    let count = this.searchAround(viewer);
-    if (!holds(NEAR, this.countNear(count, viewer.nearSquared), viewer.nearSquared)) {
-      viewer.nearSquared = this.radiusFor(NEAR, viewer);
-      count = this.searchAround(viewer);
-    }
-    const offCentre = Math.sqrt((viewer.x - this.centre.x) ** 2 + (viewer.y - this.centre.y) ** 2);
-    if (offCentre + Math.sqrt(viewer.nearSquared) > Math.sqrt(this.radiusSquared)) return false;
-    const { slots, found } = this;
-    for (let index = 0; index < count; index++) {
-      const slot = slots[found[index] as number] as number;
-      (due[slot >> 5] as number) |= 1 << slot;
-    }
-    return true;
-  }
-
-  private searchAround(viewer: Viewpoint): number {
-    const { nearSquared, middleArea } = viewer;
-    return this.search(viewer, nearSquared, Number.isFinite(nearSquared) ? (middleArea - 1) * nearSquared : 0);
-  }
-
-  private countNear(count: number, nearSquared: number): number {
-    const { distances } = this;
-    let near = 0;
-    for (let index = 0; index < count; index++) near += +((distances[index] as number) <= nearSquared);
-    return near;
-  }
-
-  private fill(all: Places, radiusSquared: number, visible: Int32Array): void {
-    const count = all.search(this.centre, radiusSquared);
-    this.reset(count);
-    this.radiusSquared = radiusSquared;
-    const { slots, xs, ys, turns } = this;
-    let length = 0;
-    for (let each = 0; each < count; each++) {
-      const index = all.found[each] as number;
-      const slot = all.slots[index] as number;
-      slots[length] = slot;
-      xs[length] = all.xs[index] as number;
-      ys[length] = all.ys[index] as number;
-      turns[length] = all.turns[index] as number;
-      length += has(visible, slot);
-    }
-    this.count = length;
-  }
-}
-
-function holds({ least, most }: Count, count: number, radiusSquared: number): boolean {
-  return count <= most && (count >= least || radiusSquared === Number.POSITIVE_INFINITY);
+  return first;
 }
 
 /** Counts from 0, and reorders `values`. It is Hoare's selection, which takes linear time. */

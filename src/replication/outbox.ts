@@ -1,7 +1,7 @@
 import type { Point } from "../game/game.js";
 import type { Entity } from "./entity.js";
 import { inSight } from "./grid.js";
-import { rankedPoint } from "./nearest.js";
+import { ranked } from "./nearest.js";
 import type { PacedView } from "./paced-view.js";
 import type { Viewer } from "./viewer.js";
 
@@ -46,8 +46,9 @@ export class Outbox {
   locateCosmetics(): void {
     this.cosmeticPoints = [];
     for (const { source } of this.broadcasts) {
-      const point = source?.cosmeticAt && source.object ? rankedPoint(source.object) : source?.cosmeticAt;
-      this.cosmeticPoints.push(point?.x ?? Number.NaN, point?.y ?? Number.NaN);
+      const { cosmeticAt, object } = source ?? {};
+      if (cosmeticAt && object) this.cosmeticPoints.push(ranked(object.x, object), ranked(object.y, object));
+      else this.cosmeticPoints.push(cosmeticAt?.x ?? Number.NaN, cosmeticAt?.y ?? Number.NaN);
     }
   }
 

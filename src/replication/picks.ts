@@ -1,43 +1,98 @@
-import { MAX_VARINT_BYTES, totalBytes, writeAll, writeVarint, zigzag } from "../transport/wire.js";
-import { type Backlog, SNAPSHOT_NUMBERS, STATE_COUNT } from "./backlog.js";
-import { FarRows, WORD_BYTES } from "./far-rows.js";
-import { type Changes, COLUMNS, type Scratch } from "./scratch.js";
+import { MAX_VARINT_BYTES, varintBytes, writeAll, writePadded, writeVarint } from "../transport/wire.js";
+import { type Backlog, FLAGS, HAS_STATE } from "./backlog.js";
+import { COPY_BYTES, FarRows } from "./far-rows.js";
+import type { HeldVersions } from "./held-versions.js";
+import { COLUMNS } from "./scratch.js";
+import { COLUMN_TAGS } from "./tick-encoder.js";
 
-/** The snapshot that a client had of the object in a slot, if it was sent that object in the tick. */
+/** The version that a client had of the object in a slot, if it was sent that object in the tick. */
 export type SentFrom = (slot: number) => number | undefined;
 
 /** What one client is brought up to date on in a tick: runs of the far rows, and objects that need a row of their own. */
 export class Picks {
-  slots = new Int32Array(0);
-  /** Which snapshot the client has of each. */
-  snapshots = new Uint16Array(0);
-  count = 0;
+  /** By slot, the versions that the client has, from `begin` until `end`. */
+  private held = new Uint16Array(0);
+  private count = 0;
+  private slots = new Int32Array(0);
+  /** Which version the client has of each. */
+  private versions = new Int32Array(0);
+  /** The backlog's rows, for those that have moved. */
+  private moves = new Int32Array(0);
   private far = new FarRows();
   /** The first row of each run, and the row after its last. */
   private runs = new Int32Array(0);
   private runsEnd = 0;
-  private nextFarRow = 0;
+  private bytes = new Uint8Array(0);
+  private view = new DataView(this.bytes.buffer);
+
+  constructor(private readonly backlog: Backlog) {}
 
   reserve(slots: number): void {
-    if (slots <= this.slots.length) return;
+    if (slots < this.slots.length) return;
+    this.held = new Uint16Array(2 * slots);
     this.slots = new Int32Array(2 * slots);
-    this.runs = new Int32Array(2 * slots + 2);
-    this.snapshots = new Uint16Array(2 * slots);
+    this.versions = new Int32Array(2 * slots);
+    this.moves = new Int32Array(2 * slots);
+    this.runs = new Int32Array(2 * slots);
   }
 
-  begin(far: FarRows): void {
-    this.far = far;
-    this.runsEnd = this.nextFarRow = 0;
+  begin(client: HeldVersions): void {
+    client.unpack(this.held);
+    this.count = 0;
   }
 
-  /** Call it in the order of the slots. Every other far row is sent. */
-  skipFarRow(slot: number): void {
-    this.endRun(this.far.rowOf[slot] as number);
+  /** How many bytes it would take to bring the client up to date on the object. */
+  sizeOf(slot: number): number {
+    const { backlog, held } = this;
+    return held[slot] === backlog.latest[slot] ? 0 : backlog.sizeOf(backlog.row(slot, held[slot] as number));
   }
 
-  end(count: number): void {
-    this.endRun(this.far.slots.length);
+  /** Adds those of `due` that the client is behind on. That cannot be predicted, so it is not a branch. */
+  addAll(due: Int32Array, dueCount: number): void {
+    const { held, slots, versions } = this;
+    const { latest } = this.backlog;
+    let count = this.count | 0;
+    for (let index = 0; index < dueCount; index++) {
+      const slot = due[index] as number;
+      const from = held[slot] as number;
+      const to = latest[slot] as number;
+      held[slot] = to;
+      slots[count] = slot;
+      versions[count] = from;
+      count = (count + +(from !== to)) | 0;
+    }
     this.count = count;
+  }
+
+  add(slot: number): void {
+    const { held } = this;
+    const to = this.backlog.latest[slot] as number;
+    if (held[slot] === to) return;
+    this.slots[this.count] = slot;
+    this.versions[this.count++] = held[slot] as number;
+    held[slot] = to;
+  }
+
+  /** Adds the far turns. A client that has a later version than 0 cannot use the shared row. */
+  end(client: HeldVersions, far: FarRows): void {
+    const { held } = this;
+    const { slots } = far;
+    this.far = far;
+    this.runsEnd = 0;
+    let start = 0;
+    for (let row = 0; row < slots.length; row++) {
+      const slot = slots[row] as number;
+      if (held[slot] === 0) continue;
+      this.add(slot);
+      held[slot] = 0;
+      this.addRun(start, row);
+      start = row + 1;
+    }
+    this.addRun(start, slots.length);
+    for (let index = 0; index < this.count; index++) {
+      if (this.versions[index] === 0) client.set(this.slots[index] as number, 0);
+    }
+    client.pack(held);
   }
 
   /** A record of these picks that outlasts the tick. */
@@ -45,75 +100,74 @@ export class Picks {
     const { slots: farSlots } = this.far;
     const runs = this.runs.slice(0, this.runsEnd);
     const slots = this.slots.slice(0, this.count);
-    const snapshots = this.snapshots.slice(0, this.count);
+    const versions = this.versions.slice(0, this.count);
     return (slot) => {
       const row = farSlots.indexOf(slot);
       const isInRun = runs.findLastIndex((edge) => edge <= row) % 2 === 0;
-      return isInRun ? 0 : snapshots[slots.indexOf(slot)];
+      return isInRun ? 0 : versions[slots.indexOf(slot)];
     };
   }
 
-  /** This loop is most of what a crowd costs, so it writes all of the columns in one pass, each into its own span. */
-  encode({ snapshots: snapshotsBySlot, current, states: statesBySlot }: Backlog, scratch: Scratch): Changes {
-    const { slots, snapshots, count, far, runs, runsEnd } = this;
-    const span = (count + far.slots.length) * MAX_VARINT_BYTES + WORD_BYTES;
-    scratch.makeRoom(COLUMNS * span);
-    const { bytes, view, end: start } = scratch;
+  /** The moves and states, as fields of a tick. Valid until the next call. */
+  encode(): Uint8Array {
+    const { backlog, slots, versions, moves, count, far, runs, runsEnd } = this;
     const states: Uint8Array[] = [];
-    let slotsEnd = far.copy(0, runs, runsEnd, view, start);
-    let xEnd = far.copy(1, runs, runsEnd, view, start + span);
-    let yEnd = far.copy(2, runs, runsEnd, view, start + 2 * span);
-    let zEnd = far.copy(3, runs, runsEnd, view, start + 3 * span);
-    let yawEnd = far.copy(4, runs, runsEnd, view, start + 4 * span);
-    let animationEnd = far.copy(5, runs, runsEnd, view, start + 5 * span);
-    let columns = slotsEnd > start ? far.columns : 0;
+    let mostBytes = far.turnBytes + COLUMNS * (far.slots.length + count + 1 + MAX_VARINT_BYTES) + COPY_BYTES;
+    let columns = far.flags;
+    let moveCount = 0;
     for (let index = 0; index < count; index++) {
-      const slot = slots[index] as number;
-      const held = snapshotsBySlot[slot] as readonly number[];
-      const from = (snapshots[index] as number) * SNAPSHOT_NUMBERS;
-      const to = slot * SNAPSHOT_NUMBERS;
-      if (current[to + STATE_COUNT] !== held[from + STATE_COUNT]) states.push(statesBySlot[slot] as Uint8Array);
-      const dx = ((current[to] as number) - (held[from] as number)) | 0;
-      const dy = ((current[to + 1] as number) - (held[from + 1] as number)) | 0;
-      const dz = ((current[to + 2] as number) - (held[from + 2] as number)) | 0;
-      const dyaw = ((current[to + 3] as number) - (held[from + 3] as number)) | 0;
-      const danimation = ((current[to + 4] as number) - (held[from + 4] as number)) | 0;
-      if ((dx | dy | dz | dyaw | danimation) === 0) continue;
-      columns |= 1 | (+(dx !== 0) << 1) | (+(dy !== 0) << 2) | (+(dz !== 0) << 3);
-      columns |= (+(dyaw !== 0) << 4) | (+(danimation !== 0) << 5);
-      slotsEnd = write(bytes, slotsEnd, slot);
-      xEnd = write(bytes, xEnd, zigzag(dx));
-      yEnd = write(bytes, yEnd, zigzag(dy));
-      zEnd = write(bytes, zEnd, zigzag(dz));
-      yawEnd = write(bytes, yawEnd, zigzag(dyaw));
-      animationEnd = write(bytes, animationEnd, zigzag(danimation));
+      const row = backlog.row(slots[index] as number, versions[index] as number);
+      const flags = backlog.rows[row + FLAGS] as number;
+      if (flags & HAS_STATE) states.push(backlog.states[slots[index] as number] as Uint8Array);
+      moves[moveCount] = row;
+      moveCount = (moveCount + (flags & 1)) | 0;
+      columns |= flags;
+      mostBytes += backlog.sizeOf(row);
     }
-    scratch.addStretch(start, slotsEnd);
-    scratch.addStretch(start + span, xEnd);
-    scratch.addStretch(start + 2 * span, yEnd);
-    scratch.addStretch(start + 3 * span, zEnd);
-    scratch.addStretch(start + 4 * span, yawEnd);
-    scratch.addStretch(start + 5 * span, animationEnd);
-    scratch.makeRoom(far.size + WORD_BYTES + totalBytes(states));
-    const statesEnd = far.copy(COLUMNS, runs, runsEnd, scratch.view, animationEnd);
-    scratch.addStretch(animationEnd, writeAll(scratch.bytes, statesEnd, states));
-    return scratch.group(columns);
+    this.makeRoom(mostBytes);
+    const { bytes, view } = this;
+    // A column's length comes before it, so it gets room for the longest that it could be.
+    const lengthBytes = varintBytes(MAX_VARINT_BYTES * (far.slots.length + moveCount));
+    let at = 0;
+    for (let column = 0; column < COLUMNS; column++) {
+      if ((columns & (1 << column)) === 0) continue;
+      const start = at + 1 + lengthBytes;
+      const end = this.writeColumn(column, moveCount, far.copy(column, runs, runsEnd, view, start));
+      if (end === start) break;
+      bytes[at] = COLUMN_TAGS[column] as number;
+      writePadded(bytes, at + 1, end - start, lengthBytes);
+      at = end;
+    }
+    return bytes.subarray(0, writeAll(bytes, far.copy(COLUMNS, runs, runsEnd, view, at), states));
   }
 
-  private endRun(row: number): void {
-    if (row > this.nextFarRow) {
-      this.runs[this.runsEnd++] = this.nextFarRow;
-      this.runs[this.runsEnd++] = row;
+  /** Whether a varint takes one byte or two cannot be predicted, so that is not a branch. */
+  private writeColumn(column: number, moveCount: number, start: number): number {
+    const { moves, view } = this;
+    const { rows } = this.backlog;
+    let at = start | 0;
+    for (let index = 0; index < moveCount; index++) {
+      const value = rows[((moves[index] as number) + column) | 0] as number;
+      const high = value >>> 7;
+      if (high >= 0x80) at = writeVarint(this.bytes, at, value >>> 0) | 0;
+      else {
+        const hasTwo = (high + 0x7f) >> 7;
+        view.setUint16(at, value + ((high + hasTwo) << 7), true);
+        at = (at + 1 + hasTwo) | 0;
+      }
     }
-    this.nextFarRow = row + 1;
+    return at;
   }
-}
 
-/** Writes a varint. Whether it takes one byte or two cannot be predicted, so that is not a branch. */
-function write(into: Uint8Array, at: number, value: number): number {
-  if (value >= 0x4000) return writeVarint(into, at, value);
-  const hasTwo = +(value >= 0x80);
-  into[at] = value | (hasTwo << 7);
-  into[at + 1] = value >> 7;
-  return at + 1 + hasTwo;
+  private addRun(start: number, end: number): void {
+    if (start === end) return;
+    this.runs[this.runsEnd++] = start;
+    this.runs[this.runsEnd++] = end;
+  }
+
+  private makeRoom(bytes: number): void {
+    if (bytes <= this.bytes.length) return;
+    this.bytes = new Uint8Array(2 * bytes);
+    this.view = new DataView(this.bytes.buffer);
+  }
 }

@@ -82,6 +82,6 @@ function beforeShared({ objects, before }: TickRecord, object: Entity): Pose | u
 
 function beforePaced({ waitingBySlot, sent }: PacedRecord, viewer: Entity, object: Entity): Pose | undefined {
   const waiting = waitingBySlot[object.slot];
-  const snapshot = sent.get(viewer)?.(object.slot);
-  return snapshot !== undefined && waiting?.object === object ? poseAt(waiting, snapshot) : undefined;
+  const version = sent.get(viewer)?.(object.slot);
+  return version !== undefined && waiting?.object === object ? poseAt(waiting, version) : undefined;
 }

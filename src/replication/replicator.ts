@@ -12,11 +12,12 @@ import { RestrictedAudiences } from "./restricted-audiences.js";
 import type { Scene } from "./scene.js";
 import type { Changes } from "./scratch.js";
 import type { ViewBudget } from "./spending.js";
-import type { TickEncoder } from "./tick-encoder.js";
+import type { TickEncoder, TickParts } from "./tick-encoder.js";
 import { Viewer } from "./viewer.js";
 import { isShownTo, Visibility } from "./visibility.js";
 
 const NOTHING: readonly Uint8Array[] = [];
+const NO_CHANGES: readonly Changes[] = [];
 
 /**
  * Gives each client one frame a tick. Clients in one cell share theirs, published once on its topic. A client that
@@ -154,7 +155,7 @@ export class Replicator {
 
   private pace(viewer: Viewer): void {
     viewer.stopListening();
-    this.pacer ??= new Pacer(this.scene, this.encoder.scratch, this.budget);
+    this.pacer ??= new Pacer(this.scene, this.budget);
     this.pacer.add(viewer);
   }
 
@@ -182,7 +183,7 @@ export class Replicator {
       const difference = this.differenceFor(viewer);
       const restricted = viewer.known && this.audiences?.changesTo(viewer.known.all, viewer.known.toggled);
       if (restricted) difference.changes.push(restricted);
-      this.sendOwnFrame(viewer, difference, difference.changes, timeMs);
+      this.sendOwnFrame(viewer, { changes: difference.changes, fields: this.fields.of(difference) }, timeMs);
       viewer.listen();
     }
     this.offTopic.clear();
@@ -190,14 +191,13 @@ export class Replicator {
 
   private sendPaced(pacer: Pacer, timeMs: number): void {
     this.outbox.locateCosmetics();
-    pacer.flush(timeMs, (view) => {
+    pacer.flush((view) => {
       const { viewer } = view;
       const difference = this.differenceFor(viewer);
       const changes = pacer.changesFor(view, difference);
-      const isPaced = pacer.views.has(viewer);
-      this.sendOwnFrame(viewer, difference, [changes], timeMs, isPaced ? view : undefined);
-      this.encoder.scratch.drop(changes);
-      if (!isPaced) viewer.listen();
+      const fields = [...this.fields.of(difference), changes];
+      this.sendOwnFrame(viewer, { changes: NO_CHANGES, fields }, timeMs, view.hasCaughtUp ? undefined : view);
+      if (view.hasCaughtUp) viewer.listen();
     });
     if (pacer.views.size === 0) this.pacer = undefined;
   }
@@ -210,20 +210,9 @@ export class Replicator {
     return difference;
   }
 
-  private sendOwnFrame(
-    viewer: Viewer,
-    difference: Difference,
-    changes: Changes[],
-    timeMs: number,
-    paced?: PacedView,
-  ): void {
+  private sendOwnFrame(viewer: Viewer, parts: TickParts, timeMs: number, paced?: PacedView): void {
     const packets = this.outbox.takeFor(viewer, viewer.object.cell as Cell<Entity>, paced);
-    const frame = this.encoder.frame(
-      viewer.joinedPacket,
-      timeMs,
-      { changes, fields: this.fields.of(difference) },
-      packets,
-    );
+    const frame = this.encoder.frame(viewer.joinedPacket, timeMs, parts, packets);
     if (frame) viewer.connection.send(frame);
     viewer.markSent();
   }

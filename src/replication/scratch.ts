@@ -20,7 +20,6 @@ const LONG_STRETCH_BYTES = 48;
 /** Holds one tick's groups of changes. */
 export class Scratch {
   bytes = new Uint8Array(4096);
-  view = new DataView(this.bytes.buffer);
   /** Where the next group may begin. */
   end = 0;
   /** The start and end of each stretch of each group. */
@@ -37,7 +36,6 @@ export class Scratch {
     const larger = new Uint8Array(2 * (this.end + bytes));
     larger.set(this.bytes);
     this.bytes = larger;
-    this.view = new DataView(larger.buffer);
   }
 
   addStretch(start: number, end: number): void {
@@ -51,12 +49,6 @@ export class Scratch {
     let bytes = this.length(mark, COLUMNS);
     for (let column = 0; column < COLUMNS; column++) if (columns & (1 << column)) bytes += this.length(mark, column);
     return { mark, columns, bytes };
-  }
-
-  /** Frees the last group. */
-  drop({ mark }: Changes): void {
-    this.end = this.marks[mark] as number;
-    this.markCount = mark;
   }
 
   length(mark: number, stretch: number): number {

@@ -58,6 +58,6 @@ export class SlotSet {
 }
 
 /** The slot that the lowest of `bits` stands for. */
-export function lowestSlot(word: number, bits: number): number {
+function lowestSlot(word: number, bits: number): number {
   return 32 * word + 31 - Math.clz32(bits & ~(bits - 1));
 }

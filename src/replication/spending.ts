@@ -14,21 +14,12 @@ const AVERAGE_MS = 500;
 const MOST_SAVED_TICKS = 0.5;
 const MOST_OWED_TICKS = 10;
 
-/**
- * The area of the middle distance, in areas of the near one, for a client that has saved nothing. It grows by one for
- * each tick's budget that is saved, and shrinks likewise.
- */
-const MIDDLE_AREA = 1.5;
-
 export interface ViewBudget {
   readonly viewBytesPerSecond: number;
   readonly tickMs: number;
 }
 
-/**
- * Holds one client to the budget. Near objects come first. The room's far turns are set by whoever can afford the
- * fewest, and everyone else spends what they have left on the middle distance.
- */
+/** Holds one client to the budget. Near objects come first, and far turns get what is left. */
 export class Spending {
   private readonly targetBytes: number;
   /** Of the latest tick, in an average. */
@@ -50,10 +41,6 @@ export class Spending {
     const { targetBytes } = this;
     const spareBytes = targetBytes - this.otherBytes + this.savedBytes * this.weight;
     return (Math.max(spareBytes, LEAST_FAR_SHARE * targetBytes) * (this.turnBytes + 1)) / (this.farBytes + 1);
-  }
-
-  get middleArea(): number {
-    return Math.max(1, MIDDLE_AREA + this.savedBytes / this.targetBytes);
   }
 
   /** Records a tick's changes. The room gave `turnBytes` of far turns in it. */

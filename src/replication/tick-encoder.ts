@@ -37,7 +37,7 @@ export interface TickParts {
 }
 
 const { slots, dx, dy, dz, dyaw, danimation, serverTimeMs } = TickSchema.field;
-const COLUMN_TAGS = [slots, dx, dy, dz, dyaw, danimation].map(tagOf);
+export const COLUMN_TAGS = [slots, dx, dy, dz, dyaw, danimation].map(tagOf);
 const TIME_TAG = tagOf(serverTimeMs);
 const PACKETS_TAG = tagOf(ServerFrameSchema.field.packets);
 const TICK_TAG = tagOf(ServerPacketSchema.field.tick);
@@ -51,7 +51,7 @@ export function encodeState(object: Changed): Uint8Array {
 
 /** Turns changes into frames. A server has one, since rooms tick one at a time. */
 export class TickEncoder {
-  readonly scratch = new Scratch();
+  private readonly scratch = new Scratch();
   private readonly rows: number[] = [];
   private readonly columnBytes: number[] = COLUMN_TAGS.map(() => 0);
 

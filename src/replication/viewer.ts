@@ -2,7 +2,7 @@ import type { Connection } from "../transport/connection.js";
 import { Subscription } from "../transport/topics.js";
 import type { Audience } from "./audience.js";
 import type { Entity } from "./entity.js";
-import type { Cell } from "./grid.js";
+import { type Cell, inSight } from "./grid.js";
 import { SlotSet } from "./slot-set.js";
 
 export interface PrivatePacket {
@@ -45,6 +45,12 @@ export class Viewer {
     /** The index of the first of this tick's broadcasts that came after it joined. */
     public firstBroadcast: number,
   ) {}
+
+  /** Whether the object was in its view at the last tick. */
+  has({ slot, sentCell, restriction }: Entity): boolean {
+    if (restriction) return !!this.known?.all.has(slot);
+    return !!sentCell && !!this.cell && inSight(sentCell, this.cell);
+  }
 
   /** It takes nothing from the new audience's topic until `listen`. */
   moveTo(audience: Audience | undefined): void {

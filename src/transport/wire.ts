@@ -27,6 +27,12 @@ export function writeVarint(into: Uint8Array, start: number, value: number): num
   return at + 1;
 }
 
+/** Writes a varint of exactly `width` bytes. Protobuf allows one to be longer than its value needs. */
+export function writePadded(into: Uint8Array, at: number, value: number, width: number): void {
+  for (let index = 0; index < width - 1; index++) into[at + index] = (value >> (7 * index)) | 0x80;
+  into[at + width - 1] = value >> (7 * (width - 1));
+}
+
 export function writeTagged(into: Uint8Array, at: number, tag: number, value: number): number {
   into[at] = tag;
   return writeVarint(into, at + 1, value);

@@ -104,21 +104,6 @@ test("the nearest 40 and the focus come in every tick, even past the budget, and
   expect(walkers.filter((each) => !isExact(ada, each))).toEqual([]);
 });
 
-test("the middle distance comes more often than the far", async () => {
-  const { players, walkers, walk } = await huddle({ monsters: 2000 });
-  const [ada] = players;
-  await walk(1);
-  const ages = { middle: 0, far: 0 };
-  const age = (some) => some.reduce((sum, { id, z }) => sum + z - ada.objects.get(id).z, 0);
-  const after = () => {
-    const ranked = byDistance(walkers, ada.self);
-    ages.middle += age(ranked.slice(50, 60));
-    ages.far += age(ranked.slice(-10));
-  };
-  await walk(1, { after });
-  expect(ages.middle).toBeLessThan(ages.far / 2);
-});
-
 test("in a crowd, a cosmetic message goes only where its source is at the full rate, and no other is lost", async () => {
   const { players, walkers, walk, room, act, zone } = await huddle(SMALL);
   const [ada] = players;

@@ -184,6 +184,6 @@ test.each([
   const property = fc.asyncProperty(story, fc.constantFrom(1500, 6000), (ticks, budget) =>
     play(ticks, radiusCm, totals, budget),
   );
-  await fc.assert(property, { seed: 8, numRuns: 15 });
+  await fc.assert(property, { seed: 8, numRuns: 16 });
   expect(Math.min(totals.exact, totals.late)).toBeGreaterThan(10_000);
 });
