@@ -3,9 +3,12 @@ import { MOST_PLAYERS } from "./workloads.js";
 
 const GROWTH = 1.1;
 
-/** While the server uses less than this share of a core, steps are longer. */
-const LIGHT_LOAD = 0.5;
-const LIGHT_GROWTH = 1.3;
+/**
+ * Below this share of a core, steps are longer, up to a doubling. Each is the most that stays below it even if the
+ * cost grows with the square of the players.
+ */
+const LIGHT_LOAD = 0.55;
+const MOST_GROWTH = 2;
 
 /** A size fails after two calm runs that do not hold, or after this many of any kind. */
 const MOST_TRIES = 5;
@@ -38,7 +41,7 @@ export async function findCapacity(start: number, measure: (players: number) => 
     const sample = await tryHolding(() => measure(players));
     if (!holds(sample)) return { held, failedAt: players, limitedBy: driverGaveOut(sample) ? "driver" : "server" };
     held = sample;
-    const growth = serverShare(sample) < LIGHT_LOAD ? LIGHT_GROWTH : GROWTH;
+    const growth = Math.min(Math.max(GROWTH, Math.sqrt(LIGHT_LOAD / serverShare(sample))), MOST_GROWTH);
     players = Math.max(players + STEP, Math.round((players * growth) / STEP) * STEP);
   }
   return { held, failedAt: players, limitedBy: "driver" };

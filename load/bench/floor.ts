@@ -1,4 +1,4 @@
-// usage: floor.js WORKLOAD.json READ_PAUSE_MS
+// usage: floor.js WORKLOAD.json READ_PAUSE_MS [CERT_FILE KEY_FILE]
 // The least that a server on uWebSockets.js can do: ignore every message, and publish fixed bytes each tick.
 // With a pause, it also reads in batches as Zoneline does.
 
@@ -7,12 +7,11 @@ import { loadUws, type UwsBehavior } from "../../src/transport/uws.js";
 import { ReadPacer } from "./read-pacer.js";
 import { HOST, TICK_MS, type Workload } from "./workloads.js";
 
-/** The size of fifteen moves as packed columns. */
-const TICK = new Uint8Array(88);
-
-const { capacity }: Workload = JSON.parse(readFileSync(process.argv[2] as string, "utf8"));
+const { capacity, floorBytes }: Workload = JSON.parse(readFileSync(process.argv[2] as string, "utf8"));
+const [certFile, keyFile] = process.argv.slice(4);
+const frame = new Uint8Array(floorBytes);
 const uws = loadUws();
-const app = uws.App();
+const app = certFile && keyFile ? uws.SSLApp({ cert_file_name: certFile, key_file_name: keyFile }) : uws.App();
 const topics: string[] = [];
 let players = 0;
 const schedule = { now: (): number => performance.now(), nextDeadlineMs: performance.now() };
@@ -31,12 +30,12 @@ app.ws("/*", behavior as UwsBehavior<unknown>);
 
 // setInterval drifts, and fewer ticks would lower the floor.
 function tick(): void {
-  for (const topic of topics) app.publish(topic, TICK, true);
+  for (const topic of topics) app.publish(topic, frame, true);
   schedule.nextDeadlineMs = Math.max(schedule.nextDeadlineMs + TICK_MS, performance.now());
   setTimeout(tick, Math.ceil(schedule.nextDeadlineMs - performance.now()));
 }
 
 app.listen(HOST, 0, 0, (socket) => {
-  console.log(JSON.stringify({ url: `ws://${HOST}:${uws.us_socket_local_port(socket)}` }));
+  console.log(JSON.stringify({ url: `${certFile ? "wss" : "ws"}://${HOST}:${uws.us_socket_local_port(socket)}` }));
   tick();
 });

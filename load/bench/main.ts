@@ -46,7 +46,8 @@ async function bench(flags: Flags): Promise<void> {
   const command = ["npm run bench", ...(given.length > 0 ? ["--", ...given] : [])].join(" ");
   const setting = { command, hardware: describeHardware(), versions: describeVersions() };
   const partial = flags.only ?? flags.servers;
-  const report = renderReport(results, partial ? targets.filter(({ met }) => met !== null) : targets, setting);
+  const shown = partial ? targets.filter(({ met }) => met !== null) : targets;
+  const report = renderReport(results, shown, setting);
   const chart = renderChart(results.rows);
   const json = JSON.stringify({ ratios: ratiosOf(results), targets, ...setting, ...results });
 
@@ -58,7 +59,7 @@ async function bench(flags: Flags): Promise<void> {
   if (results.rows.some(({ verdict }) => verdict === "invalid"))
     throw new Error("a run was invalid: see the progress above");
   if (unequalBattles(results.rows).length > 0) throw new Error("the servers did not do the same work in a battle");
-  if (flags.writeDocs) writeDocs(report, chart);
+  if (flags.writeDocs) writeDocs(renderReport(results, shown, setting, "docs"), chart);
 }
 
 // Exiting is what stops the servers.

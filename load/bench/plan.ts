@@ -36,27 +36,28 @@ const PAIR: readonly ServerName[] = ["zoneline", "colyseus-uws"];
 const REAL: readonly ServerName[] = [...PAIR, "colyseus-ws"];
 const RUNS_ON: Record<WorkloadName, readonly ServerName[]> = {
   walk: [...REAL, "floor", "floor-paced"],
-  wss: PAIR,
-  battle: REAL,
+  wss: [...PAIR, "floor-paced"],
+  battle: [...REAL, "floor-paced"],
   crowd: REAL,
-  huddle: [...REAL, "colyseus-no-views"],
-  siege: [...REAL, "colyseus-no-views"],
+  huddle: [...REAL, "colyseus-no-views", "floor-paced"],
+  siege: [...REAL, "colyseus-no-views", "floor-paced"],
 };
 
 const SIZES: readonly Size[] = [
   ["walk", 600, ["zoneline"], 2, 1],
   ["walk", 990, PAIR, 3, 3],
-  ["walk", 990, ["floor", "floor-paced"], 3, 1],
+  ["walk", 990, ["floor", "floor-paced"], 2, 1],
   ["walk", 990, ["colyseus-ws"], 1, 1],
-  ["battle", 990, PAIR, 3, 1],
-  ["wss", 990, PAIR, 2, 1],
+  ["battle", 990, [...PAIR, "floor-paced"], 2, 1],
+  ["wss", 990, [...PAIR, "floor-paced"], 2, 1],
   ["walk", 3000, ["zoneline"], 1, 0],
   ["walk", 6000, ["zoneline"], 2, 1],
-  ["crowd", 500, PAIR, 2, 1],
+  ["crowd", 500, [...PAIR, "floor-paced"], 2, 1],
   ["crowd", 2000, ["zoneline"], 1, 1],
   ["huddle", 2000, ["zoneline"], 1, 1],
-  ["siege", 300, [...PAIR, "colyseus-no-views"], 2, 1],
-  ["siege", 2000, ["zoneline"], 2, 1],
+  ["siege", 300, PAIR, 2, 1],
+  ["siege", 300, ["colyseus-no-views", "floor-paced"], 1, 1],
+  ["siege", 2000, ["zoneline", "floor-paced"], 2, 1],
 ];
 
 const SEARCHES: readonly Subject[] = [
@@ -70,8 +71,8 @@ export const ONLY_HELP = `${Object.keys(WORKLOADS).join(", ")}, with a size if y
 
 /** A variant, and what it is compared with. */
 function variantSize(name: string): Size {
-  const { players, against = "zoneline" } = (VARIANTS as Record<string, Variant>)[name] as Variant;
-  return ["walk", players, [name, against] as ServerName[], 2, 1];
+  const { players, against = "zoneline", rounds = 2 } = (VARIANTS as Record<string, Variant>)[name] as Variant;
+  return ["walk", players, [name, against] as ServerName[], rounds, 1];
 }
 
 /** A size that the standard plan lacks is run on every server that can. */
@@ -104,7 +105,7 @@ export function makePlan({ quick, only, servers, rounds, seconds }: Choices): Pl
   }
   return {
     measureMs: 1000 * (seconds ?? (quick ? 4 : 5)),
-    retakeUntilMs: 60_000 * (quick ? 7 : 22),
+    retakeUntilMs: 60_000 * (quick ? 7 : 25),
     scenarios: [...scenarios.values()],
     searches: SEARCHES.filter(({ server, workload }) => isChosen(server) && isSearched(workload)),
     scalings: (Object.keys(SCALING_SIZES) as ScalingName[]).filter((name) => only?.includes(name) ?? true),

@@ -1,7 +1,7 @@
 import { type Results, type Row, rssPerPlayerKb } from "./results.js";
 import { isCalm, P99_LIMIT_MS, verdictOf } from "./sample.js";
-import { SERVERS } from "./servers.js";
-import type { Target } from "./targets.js";
+import { SERVERS, type ServerName } from "./servers.js";
+import { divide, soundRow, type Target } from "./targets.js";
 import { isHuddle } from "./workloads.js";
 
 export interface Setting {
@@ -29,6 +29,17 @@ function table(title: string, heads: readonly string[], rows: readonly (readonly
 function targetRow({ title, rule, limit, value, met }: Target): string[] {
   const outcome = met === null ? "no figure" : met ? "met" : "**missed**";
   return [title, number(value, limit < 1 ? 3 : 2), `${rule} ${Number(limit.toFixed(3))}`, outcome];
+}
+
+/** Each of Zoneline's scenarios that Colyseus or the floor ran too. */
+function comparisonRows(results: Results): string[][] {
+  return results.rows.flatMap((row) => {
+    const cpuOf = (server: ServerName): number | undefined => soundRow(results, { ...row, server })?.typical.cpuUs;
+    const [own, peer, floor] = [cpuOf("zoneline"), cpuOf("colyseus-uws"), cpuOf("floor-paced")];
+    if (row.server !== "zoneline" || (peer ?? floor) === undefined) return [];
+    const ratios = [divide(peer, own), divide(peer, floor), divide(own, floor)].map((ratio) => number(ratio, 2));
+    return [[`${row.workload} ${number(row.players)}`, number(own), number(peer), number(floor), ...ratios]];
+  });
 }
 
 function cpuCell({ verdict, typical, counted }: Row): string {
@@ -85,10 +96,31 @@ function sizingRows({ capacities }: Results): string[][] {
   });
 }
 
-export function renderReport(results: Results, targets: readonly Target[], setting: Setting): string {
+/** The terminal gets each target's goal and outcome. The docs get only the figures. */
+export function renderReport(
+  results: Results,
+  targets: readonly Target[],
+  setting: Setting,
+  reader: "terminal" | "docs" = "terminal",
+): string {
   return [
     `- Command: \`${setting.command}\`\n- Hardware: ${setting.hardware}\n- Versions: ${setting.versions}`,
-    ...table("Targets", ["Target", "Measured", "Goal", "Outcome"], targets.map(targetRow)),
+    ...table(
+      "CPU µs for one player and one second",
+      [
+        "Scenario",
+        "Zoneline",
+        "Colyseus uWS",
+        "Floor, paced",
+        "Colyseus over Zoneline",
+        "Colyseus over the floor",
+        "Zoneline over the floor",
+      ],
+      comparisonRows(results),
+    ),
+    ...(reader === "docs"
+      ? table("Ratios and other figures", ["Figure", "Measured"], targets.map(targetRow))
+      : table("Targets", ["Target", "Measured", "Goal", "Outcome"], targets.map(targetRow))),
     ...table(
       "Runs, for one player and one second",
       [
@@ -112,7 +144,7 @@ export function renderReport(results: Results, targets: readonly Target[], setti
       "What a player sees of a battle in one second",
       ["Players", "Server", "Hits", "Monsters' steps"],
       results.rows
-        .filter(({ workload }) => workload === "battle")
+        .filter(({ workload, server }) => workload === "battle" && SERVERS[server].protocol !== "floor")
         .map(({ players, server, typical }) => [
           number(players),
           SERVERS[server].title,
@@ -124,7 +156,7 @@ export function renderReport(results: Results, targets: readonly Target[], setti
       "What a player sees of a huddle or a siege",
       ["Scenario", "Server", "Hits a second", "Stalest move, ms"],
       results.rows
-        .filter(({ workload }) => isHuddle(workload))
+        .filter(({ workload, server }) => isHuddle(workload) && SERVERS[server].protocol !== "floor")
         .map(({ workload, players, server, typical }) => [
           `${workload} ${number(players)}`,
           SERVERS[server].title,

@@ -2,6 +2,7 @@ import type { Capacity } from "./capacity.js";
 import type { ScalingName, Scenario } from "./plan.js";
 import type { Subject } from "./rig.js";
 import { didSameWork, type Sample, type Summary } from "./sample.js";
+import { SERVERS } from "./servers.js";
 
 export type Row = Scenario & Summary;
 
@@ -30,7 +31,8 @@ export function soundSamples(rows: readonly Row[], subject: Subject): Sample[] {
 
 /** The sound battles in which a peer's players saw more or less fighting than Zoneline's did. */
 export function unequalBattles(rows: readonly Row[]): Row[] {
-  const battles = rows.filter(({ workload, verdict }) => workload === "battle" && verdict === "ok");
+  const games = rows.filter(({ server }) => SERVERS[server].protocol !== "floor");
+  const battles = games.filter(({ workload, verdict }) => workload === "battle" && verdict === "ok");
   return battles.filter(({ players, typical }) =>
     battles.some((own) => own.server === "zoneline" && own.players === players && !didSameWork(typical, own.typical)),
   );

@@ -25,7 +25,8 @@ function describe({ server, workload }: Subject, sample: Sample): string {
   const faults = Object.entries({ corrections, mismatches, disconnects }).filter(([, count]) => count > 0);
   const figures = [`${cpuUs.toFixed(0)} µs`, `${frames.toFixed(1)} frames/s`, ...(p99Ms ? [`p99 ${p99Ms} ms`] : [])];
   if (peersDue > 0) figures.push(`${peersSeen.toFixed(0)} of ${peersDue.toFixed(0)} peers seen`);
-  if (isHuddle(workload)) figures.push(`${sample.bytes.toFixed(0)} bytes/s`, `${sample.stalestMs} ms stale at most`);
+  if (isHuddle(workload)) figures.push(`${sample.bytes.toFixed(0)} bytes/s`);
+  if (isHuddle(workload) && sample.stalestMs) figures.push(`${sample.stalestMs} ms stale at most`);
   if (sample.hits > 0) figures.push(`${sample.hits.toFixed(1)} hits/s`);
   if (sample.monsterSteps > 0) figures.push(`${sample.monsterSteps.toFixed(0)} steps/s`);
   if (sample.roundTripsMs) figures.push(`five round trips in ${sample.roundTripsMs.toFixed(2)} ms`);
@@ -45,7 +46,9 @@ function describe({ server, workload }: Subject, sample: Sample): string {
 }
 
 /** V8 compiles on the server's own core for most of 10 s. Among thousands of players, that is too little to see. */
-function warmUpMs({ players }: Scenario): number {
+function warmUpMs({ server, players }: Scenario): number {
+  // A floor has almost nothing to compile.
+  if (SERVERS[server].protocol === "floor") return 3000;
   return players < 2000 ? 10_000 : 5000;
 }
 

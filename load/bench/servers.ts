@@ -29,9 +29,13 @@ function settingsFile(settings: unknown): string {
   return file;
 }
 
+function tlsFilesFor({ tls }: Workload): string[] {
+  return tls ? [TLS_FILES.certFile, TLS_FILES.keyFile] : [];
+}
+
 /** Only the level is set. Limits, checks and metrics are the defaults. */
 function launchZoneline(
-  { minCm, maxCm, tls, battle, isHuddle: _, siege, ...rest }: Workload,
+  { minCm, maxCm, tls, battle, isHuddle: _, floorBytes: __, siege, ...rest }: Workload,
   setup: Setup = {},
 ): string[] {
   const bounds = { min: { x: minCm, y: minCm }, max: { x: maxCm, y: maxCm } };
@@ -63,7 +67,7 @@ function colyseus(title: string, transport: string, changes: object = {}): Serve
       join(PEERS, ".cache/colyseus.js"),
       settingsFile({ ...workload, ...changes }),
       transport,
-      ...(workload.tls ? [TLS_FILES.certFile, TLS_FILES.keyFile] : []),
+      ...tlsFilesFor(workload),
     ],
     variables: () => ({ BENCH_UWS_PATH: createRequire(import.meta.url).resolve(uwsBuild.module) }),
     reserve: matchmake,
@@ -74,7 +78,12 @@ function floor(title: string, readPauseMs: number): Server {
   return {
     title,
     protocol: "floor",
-    launch: (workload) => [join(CACHE, "floor.js"), settingsFile(workload), String(readPauseMs)],
+    launch: (workload) => [
+      join(CACHE, "floor.js"),
+      settingsFile(workload),
+      String(readPauseMs),
+      ...tlsFilesFor(workload),
+    ],
   };
 }
 

@@ -21,7 +21,7 @@ const huddle: Scenario = { server: "zoneline", workload: "huddle", players: 2000
 const siege = (server: ServerName, players = 2000): Scenario => ({ server, workload: "siege", players });
 const wss = (server: ServerName): Scenario => ({ server, workload: "wss", players: 990 });
 
-function divide(over: number | undefined, under: number | undefined): number | undefined {
+export function divide(over: number | undefined, under: number | undefined): number | undefined {
   return over === undefined || !under ? undefined : over / under;
 }
 
@@ -35,7 +35,7 @@ function target(name: string, title: string, rule: Target["rule"], limit: number
   return { name, title, rule, limit, value, met };
 }
 
-function soundRow({ rows }: Results, scenario: Scenario): Row | undefined {
+export function soundRow({ rows }: Results, scenario: Scenario): Row | undefined {
   const row = about(rows, scenario).find(({ players }) => players === scenario.players);
   return row?.verdict === "ok" && !unequalBattles(rows).includes(row) ? row : undefined;
 }
@@ -144,9 +144,20 @@ export function checkTargets(results: Results): Target[] {
 /** The targets that are ratios, and the ratios that have no goal. */
 export function ratiosOf(results: Results): Record<string, number | null> {
   const targets = checkTargets(results).filter(({ name }) => /Over|Growth/.test(name));
+  const overFloor = (scenario: Scenario): number | null =>
+    ratio(results, "cpuUs", scenario, { ...scenario, server: "floor-paced" }) ?? null;
   return {
     ...Object.fromEntries(targets.map(({ name, value }) => [name, value])),
-    walkOverPacedFloor: ratio(results, "cpuUs", walk("zoneline"), walk("floor-paced")) ?? null,
+    walkOverPacedFloor: overFloor(walk("zoneline")),
+    crowdOverPacedFloor: overFloor(crowd("zoneline")),
+    siegeOverPacedFloor: overFloor(siege("zoneline")),
+    // The best that any server on this transport could do, for the target of the same name.
+    colyseusUwsOverWalkFloor: overFloor(walk("colyseus-uws")),
+    colyseusUwsOverWssFloor: overFloor(wss("colyseus-uws")),
+    colyseusUwsOverBattleFloor: overFloor(battle("colyseus-uws")),
+    colyseusUwsOverCrowdFloor: overFloor(crowd("colyseus-uws")),
+    colyseusUwsOverSiegeFloor: overFloor(siege("colyseus-uws", 300)),
+    siegeFloorOverWalk: ratio(results, "cpuUs", siege("floor-paced"), walk("zoneline")) ?? null,
     colyseusNoViewsOverSiege: ratio(results, "cpuUs", siege("colyseus-no-views", 300), siege("zoneline", 300)) ?? null,
     timerChurnGrowth: growth(results.scalings.churn) ?? null,
   };

@@ -32,6 +32,8 @@ export interface Workload {
   readonly minCm: number;
   readonly maxCm: number;
   readonly spawns: readonly Point[];
+  /** What the floor sends to each player in a tick: about what Zoneline does, at the size that is compared. */
+  readonly floorBytes: number;
   readonly viewRadiusCm?: number;
   readonly tls?: boolean;
   /** With this, each player also casts once a second. */
@@ -53,13 +55,13 @@ const CELL_CM = 5000;
 /** A cell is a quarter wider than the radius. */
 const VIEW_RADIUS_CM = CELL_CM / 1.25;
 
-function square(minCm: number, maxCm: number, spawnCount: number): Omit<Workload, "capacity"> {
+function square(minCm: number, maxCm: number, spawnCount: number): Pick<Workload, "minCm" | "maxCm" | "spawns"> {
   const random = seededRandom(1);
   const coordinate = (): number => minCm + Math.floor(random() * (maxCm - minCm));
   return { minCm, maxCm, spawns: Array.from({ length: spawnCount }, () => ({ x: coordinate(), y: coordinate() })) };
 }
 
-const walk = { capacity: 30, ...square(-5000, 5000, 30) };
+const walk = { capacity: 30, floorBytes: 88, ...square(-5000, 5000, 30) };
 
 /** The game's defaults, but with a long reach and a quick respawn, so that casts land and the monsters stay many. */
 const battle: BattleRules = {
@@ -77,15 +79,21 @@ const battle: BattleRules = {
 };
 
 /** The worst case for interest management: everyone in one cell. */
-const huddle = { capacity: MOST_PLAYERS, viewRadiusCm: VIEW_RADIUS_CM, isHuddle: true, ...square(0, 4999, 500) };
+const huddle = {
+  capacity: MOST_PLAYERS,
+  viewRadiusCm: VIEW_RADIUS_CM,
+  isHuddle: true,
+  floorBytes: 1150,
+  ...square(0, 4999, 500),
+};
 
 export const WORKLOADS = {
   walk,
   wss: { ...walk, tls: true },
-  battle: { ...walk, battle },
-  crowd: { capacity: MOST_PLAYERS, viewRadiusCm: VIEW_RADIUS_CM, ...square(0, 49_999, 4000) },
+  battle: { ...walk, battle, floorBytes: 366 },
+  crowd: { capacity: MOST_PLAYERS, viewRadiusCm: VIEW_RADIUS_CM, floorBytes: 140, ...square(0, 49_999, 4000) },
   huddle,
-  siege: { ...huddle, siege: true },
+  siege: { ...huddle, siege: true, floorBytes: 1200 },
 } satisfies Record<string, Workload>;
 
 export type WorkloadName = keyof typeof WORKLOADS;

@@ -64,9 +64,13 @@ describe("the benchmark's driver", () => {
     expect(sample.replyP50Ms).toBeGreaterThan(0);
   });
 
-  it("counts the floor's fixed ticks, with their WebSocket headers", async () => {
-    const sample = await walkUntil({ server: "floor", workload: "walk" }, ({ frames }) => frames > 0);
-    expect(sample.bytes / sample.frames).toBeCloseTo(90);
+  it.each([
+    ["floor", "walk", 90],
+    ["floor-paced", "wss", 90],
+    ["floor-paced", "siege", 1204],
+  ])("counts the fixed ticks of %s in a %s, with their WebSocket headers", async (server, workload, bytes) => {
+    const sample = await walkUntil({ server, workload }, ({ frames }) => frames > 0);
+    expect(sample.bytes / sample.frames).toBeCloseTo(bytes);
     expect(sample.p50Ms).toBeUndefined();
   });
 

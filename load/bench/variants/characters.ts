@@ -69,6 +69,7 @@ export const smallCharacters: Variant = {
   title: "Zoneline, 4 KB characters",
   players: PLAYERS,
   against: "large-characters",
+  rounds: 1,
   start: () => start(4, "gold"),
 };
 
@@ -76,6 +77,7 @@ export const largeCharacters: Variant = {
   title: "Zoneline, 100 KB characters",
   players: PLAYERS,
   against: "small-characters",
+  rounds: 1,
   start: () => start(100, "gold"),
 };
 
@@ -97,5 +99,6 @@ export const bags: Variant = {
   title: "Zoneline, 100 KB, bags change",
   players: PLAYERS,
   against: "small-characters",
+  rounds: 1,
   start: () => start(100, "item"),
 };

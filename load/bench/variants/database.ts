@@ -42,6 +42,7 @@ async function start(limits: object): Promise<Setup> {
 export const database: Variant = {
   title: "Zoneline, database",
   players: 990,
+  rounds: 1,
   against: "database-unpaused",
   start: () => start({}),
 };
@@ -49,6 +50,7 @@ export const database: Variant = {
 export const databaseUnpaused: Variant = {
   title: "Zoneline, database, no pause",
   players: 990,
+  rounds: 1,
   against: "database",
   start: () => start({ readPauseMs: 0 }),
 };

@@ -24,5 +24,7 @@ export interface Variant {
   readonly players: number;
   /** The variant that it is compared with, if not the plain walk of the same size. */
   readonly against?: string;
+  /** In a full run. The default is 2, and one is enough where a tenth either way would decide nothing. */
+  readonly rounds?: number;
   start(): Promise<Setup>;
 }

@@ -85,6 +85,16 @@ describe("the search for capacity", () => {
     expect(failedAt / held.players).toBeLessThan(1.11);
   });
 
+  it("takes long steps only while even a cost that grows with the square leaves the server idle", async () => {
+    const sizes = [];
+    const { held, failedAt } = await findCapacity(240, async (players) => {
+      sizes.push(players);
+      return sample({ players, cpuUs: players / 10, p99Ms: players > 2600 ? 90 : 55 });
+    });
+    expect(failedAt / held.players).toBeLessThan(1.11);
+    expect(sizes.length).toBeLessThan(10);
+  });
+
   it("says so when the driver gave out first", async () => {
     const { limitedBy } = await findCapacity(990, failingAbove(2000, { p99Ms: 90, driverShare: 0.98 }));
     expect(limitedBy).toBe("driver");

@@ -23,6 +23,7 @@ const measured = {
     rounds("colyseus-uws", [240, 250, 225], { bytes: 7200 }),
     row("zoneline", "battle", 990, { cpuUs: 168 }),
     row("colyseus-uws", "battle", 990, { cpuUs: 672 }),
+    row("floor-paced", "battle", 990, { cpuUs: 112, hits: 0, monsterSteps: 0 }),
     row("zoneline", "wss", 990, { cpuUs: 200 }),
     row("colyseus-uws", "wss", 990, { cpuUs: 320 }),
     row("database", "walk", 990, { roundTripsMs: 3 }),
@@ -38,6 +39,8 @@ const measured = {
     row("colyseus-ws", "walk", 990, { cpuUs: 300 }),
     row("zoneline", "crowd", 500, { cpuUs: 150, bytes: 4000 }),
     row("colyseus-uws", "crowd", 500, { cpuUs: 750, bytes: 5000 }),
+    row("floor-paced", "crowd", 500, { cpuUs: 125 }),
+    row("floor-paced", "siege", 2000, { cpuUs: 150 }),
     row("zoneline", "crowd", 2000, { p99Ms: 75 }),
     row("zoneline", "huddle", 2000, { bytes: 23_000, p99Ms: 70, stalestMs: 1300 }),
     row("zoneline", "siege", 2000, { cpuUs: 240, bytes: 29_000, stalestMs: 2000 }),
@@ -106,7 +109,23 @@ describe("the targets", () => {
       walkOverPacedFloor: 1.25,
       timerChurnGrowth: 4,
       colyseusNoViewsOverSiege: 2.5,
+      crowdOverPacedFloor: 1.2,
+      siegeOverPacedFloor: 1.6,
+      colyseusUwsOverWalkFloor: 2.5,
+      colyseusUwsOverBattleFloor: 6,
+      colyseusUwsOverCrowdFloor: 6,
+      siegeFloorOverWalk: 1.25,
     });
+  });
+
+  it("go to the docs as figures beside the floors, with no goals", () => {
+    const [terminal, docs] = ["terminal", "docs"].map((reader) =>
+      renderReport({ ...measured, capacities: [] }, checkTargets(measured), {}, reader).replace(/ +/g, " "),
+    );
+    expect(terminal).toContain("siege of 2,000 over walk of 990 | 2.00 | at most 1.75 | **missed** |");
+    expect(docs).toContain("siege of 2,000 over walk of 990 | 2.00 |\n");
+    expect(docs).toContain("| crowd 500 | 150 | 750 | 125 | 5.00 | 6.00 | 1.20 |");
+    expect(docs).not.toMatch(/Goal|Target|missed|\bmet\b/);
   });
 
   it.each([{ hits: 26 }, { monsterSteps: 900 }, { hits: 0 }])("take no ratio from a battle with %o", (changes) => {
