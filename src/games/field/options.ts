@@ -55,7 +55,9 @@ export function monstersAt(markers: readonly Marker[]): MonsterKind[] {
       const { data, error } = markedMonsterSchema.safeParse({ ...properties, ...position });
       if (data) return data;
       const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
-      throw new Error(`the marker ${name} has a wrong property. ${faults.join(". ")}`);
+      // Several markers may share a name.
+      const place = [position.x, position.y, position.z].join(", ");
+      throw new Error(`the marker ${name} at (${place}) has a wrong property. ${faults.join(". ")}`);
     });
 }
 

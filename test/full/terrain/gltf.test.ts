@@ -114,7 +114,10 @@ describe("markers", () => {
   });
 
   test.each([
-    [{ hitPoints: "lots" }, /terrain: the marker Monster\.002 has a wrong property\. hitPoints: .*expected number/],
+    [
+      { hitPoints: "lots" },
+      /terrain: the marker Monster\.002 at \(300, 300, 0\) has a wrong property\. hitPoints: .*expected number/,
+    ],
     [{ look: 99, stepMs: 0 }, /the marker Monster\.002 .* look: .* stepMs: /],
   ])("stop the start, by name and property, if a `Monster` has %j", async (extras, message) => {
     const terrain = await floorFile(({ add }) => {
