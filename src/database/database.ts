@@ -5,7 +5,7 @@ import type { KeptCommand } from "./restored-commands.js";
 import type { TrailStorage } from "./trail-storage.js";
 
 /** One account as it is stored. */
-export interface AccountRecord {
+export interface AccountCopy {
   /** From `encodeValue`. */
   readonly data: string;
   /** The data's version. */
@@ -22,16 +22,16 @@ export function characterPartsOf(parts: Parts): Parts | undefined {
   return own.length > 0 ? new Map(own) : undefined;
 }
 
-export function partsOfRecord({ data, version, characters = new Map() }: AccountRecord): Map<string, string> {
+export function partsOfCopy({ data, version, characters = new Map() }: AccountCopy): Map<string, string> {
   return new Map([...wholeParts(data, version), ...characters]);
 }
 
 /** An operator's access to accounts. */
-export interface AccountRecords {
+export interface AccountCopies {
   /** Leaves the account's fence alone. Undefined if the account has never logged in. */
-  read(account: string): Promise<AccountRecord | undefined>;
-  /** Makes every earlier fence stale. With no record, it erases the account, its commands and its trail. */
-  replace(account: string, record: AccountRecord | undefined): Promise<void>;
+  read(account: string): Promise<AccountCopy | undefined>;
+  /** Makes every earlier fence stale. With no copy, it erases the account, its commands and its trail. */
+  replace(account: string, copy: AccountCopy | undefined): Promise<void>;
 }
 
 /** One node writes a mark and another looks for it. Unlike a stored name, this tells a database from its copy. */
@@ -43,7 +43,7 @@ export interface Marks {
 /** The built-in database. */
 export interface Database {
   readonly documents: Storage;
-  readonly records: AccountRecords;
+  readonly accounts: AccountCopies;
   readonly bans: BanStorage;
   readonly trails: TrailStorage;
   readonly marks: Marks;

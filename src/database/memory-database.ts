@@ -10,7 +10,7 @@ import {
 } from "../persistence/storage.js";
 import { joinParts } from "../persistence/tracked-value.js";
 import { versionOf } from "../persistence/versions.js";
-import { type AccountRecords, characterPartsOf, type Database, type Marks, partsOfRecord } from "./database.js";
+import { type AccountCopies, characterPartsOf, type Database, type Marks, partsOfCopy } from "./database.js";
 import { MemoryBans } from "./memory-bans.js";
 import { MemoryCommands } from "./memory-commands.js";
 import { memoryRecords } from "./memory-records.js";
@@ -63,7 +63,7 @@ export class MemoryDatabase implements Database {
     },
   };
 
-  readonly records: AccountRecords = {
+  readonly accounts: AccountCopies = {
     read: async (account) => {
       const row = this.rows.get(nameOf({ kind: "account", key: account }));
       if (!row) return undefined;
@@ -77,11 +77,11 @@ export class MemoryDatabase implements Database {
         characters: characterPartsOf(row.parts),
       };
     },
-    replace: async (account, record) => {
+    replace: async (account, copy) => {
       const row = this.raiseFence({ kind: "account", key: account });
-      if (record) {
-        Object.assign(row, { parts: partsOfRecord(record), place: structuredClone(record.place) });
-        if (record.commands) this.commands.restore(account, record.commands);
+      if (copy) {
+        Object.assign(row, { parts: partsOfCopy(copy), place: structuredClone(copy.place) });
+        if (copy.commands) this.commands.restore(account, copy.commands);
         return;
       }
       this.delete(row);

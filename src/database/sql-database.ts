@@ -2,11 +2,12 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Storage } from "../persistence/storage.js";
 import type { BanStorage } from "./ban-storage.js";
-import type { AccountRecords, Database, Marks } from "./database.js";
+import type { AccountCopies, Database, Marks } from "./database.js";
 import { DatabaseThread } from "./database-thread.js";
 import { describeLocation, isPostgresUrl } from "./location.js";
 import { packWrite } from "./packed-write.js";
 import type { InputOf, OperationName, ResultOf } from "./sql/operations.js";
+import { rankInSteps } from "./sql/record-queries.js";
 import type { TrailStorage } from "./trail-storage.js";
 
 /** A backup, or another node that is migrating the database, can keep it locked for longer than one wait. */
@@ -53,7 +54,7 @@ export class SqlDatabase implements Database {
     records: {
       read: async (key) => (this.exists ? this.call("readRecord", key) : new Map()),
       scan: async (scan) => (this.exists ? this.call("scanRecords", scan) : []),
-      rank: async (index, key) => (this.exists ? this.call("rankRecord", { index, key }) : 0),
+      rank: async (index, key) => (this.exists ? rankInSteps(index, key, (step) => this.call("countPlaces", step)) : 0),
     },
     hasMark: (mark) => this.marks.has(mark),
     load: async ({ kind, key }) =>
@@ -68,9 +69,9 @@ export class SqlDatabase implements Database {
     },
   };
 
-  readonly records: AccountRecords = {
+  readonly accounts: AccountCopies = {
     read: async (account) => (this.exists ? this.call("readAccount", account) : undefined),
-    replace: (account, record) => this.call("replaceAccount", { account, record }),
+    replace: (account, copy) => this.call("replaceAccount", { account, copy }),
   };
 
   readonly bans: BanStorage = {

@@ -10,7 +10,7 @@ import { Transactions } from "./sql/transactions.js";
 import type { Reply, Request, ToWorker } from "./worker-messages.js";
 
 /** The least time from one transaction's start to the next. It bounds the syncs. */
-const TRANSACTION_GAP_MS = 20;
+const TRANSACTION_GAP_MS = 5;
 
 const FILE_HAS_GONE = "the file was moved, replaced or deleted while in use. Put the same file back, or restart";
 

@@ -94,7 +94,7 @@ export interface Page<Value> {
   readonly rows: { readonly key: string; readonly value: Value }[];
   /** Undefined on the last page. */
   readonly next: string | undefined;
-  /** Set while the index is being built, so that records may be missing or out of order. */
+  /** Records may be missing or out of order: the index is being built, or this build cannot read one of them. */
   readonly incomplete?: true;
 }
 

@@ -14,11 +14,11 @@ export class JobQueue {
     this.jobs.push(job);
   }
 
-  /** Runs the jobs queued so far. Jobs that they post wait for the next `drain`, so that it always ends. */
-  drain(): void {
+  /** Runs the jobs queued so far, up to `most`. Jobs that they post wait for the next `drain`, so that it always ends. */
+  drain(most = Number.POSITIVE_INFINITY): void {
     const batch = this.jobs;
     if (batch.length === 0) return;
-    this.jobs = [];
+    this.jobs = batch.splice(most);
     for (const job of batch) {
       try {
         job();

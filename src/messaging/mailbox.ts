@@ -53,6 +53,10 @@ export class Mailbox implements Inbox {
     if (this.size > 0) this.seat?.room.deliverMail(this.seat.member, this);
   }
 
+  expectAnswer(): void {
+    this.seat?.room.expectAnswer(this.seat.member);
+  }
+
   take(): JobMail | PacketMail {
     return this.takeAt(0);
   }

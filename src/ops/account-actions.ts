@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type CharacterCopy, charactersIn, partsOf } from "../accounts/character-copies.js";
 import { loginSchema } from "../accounts/studio.js";
-import type { AccountRecord } from "../database/database.js";
+import type { AccountCopy } from "../database/database.js";
 import { MAX_KEY_LENGTH } from "../game/checks.js";
 import { within } from "../jobs/waits.js";
 import { decodeValue, encodeValue, isEncoded } from "../persistence/codec.js";
@@ -86,31 +86,31 @@ function parseOrUndefined(text: string): unknown {
 }
 
 /** The top-level fields that hold something, such as a Set or a shared object, which plain JSON would change. */
-function typedFieldsOf(record: Pick<AccountRecord, "data"> | undefined): string[] {
-  if (!record || parseOrUndefined(record.data) === undefined) return [];
-  const [data, plain] = [decodeValue(record.data) as Record<string, unknown>, JSON.parse(record.data).json];
+function typedFieldsOf(copy: Pick<AccountCopy, "data"> | undefined): string[] {
+  if (!copy || parseOrUndefined(copy.data) === undefined) return [];
+  const [data, plain] = [decodeValue(copy.data) as Record<string, unknown>, JSON.parse(copy.data).json];
   return Object.keys(data).filter((field) => !isDeepStrictEqual(data[field], plain[field]));
 }
 
 /** The admin API's actions on one account in the built-in database, whichever node its player is on, if any. */
 export function accountActions(zone: ObservedZone, fleet: Fleet): Record<string, Action> {
-  const { accounts, accountRecords, trails, environment } = zone;
-  const withRecords = withDatabase(accountRecords, "This server keeps no accounts in the built-in database");
+  const { accounts, accountCopies, trails, environment } = zone;
+  const withCopies = withDatabase(accountCopies, "This server keeps no accounts in the built-in database");
 
   /** `show` gives a value's text as the answer has it. */
   const read = (
     account: string,
     show: (text: string) => unknown,
-    more: (record: AccountRecord) => object,
+    more: (copy: AccountCopy) => object,
   ): Promise<Outcome> =>
-    withRecords(async (records) => {
+    withCopies(async (copies) => {
       const answers = await fleet.ask("save", { account });
-      const record = await records.read(account);
-      if (!record) return failure(404, "No such account");
-      const { data, version, place } = record;
-      const characters = charactersIn(record.characters)?.map((copy) => ({ ...copy, data: show(copy.data) }));
+      const copy = await copies.read(account);
+      if (!copy) return failure(404, "No such account");
+      const { data, version, place } = copy;
+      const characters = charactersIn(copy.characters)?.map((each) => ({ ...each, data: show(each.data) }));
       const current = answers.every(({ answer }) => answer);
-      return done({ account, current, data: show(data), ...more(record), version, place, characters });
+      return done({ account, current, data: show(data), ...more(copy), version, place, characters });
     });
 
   /** Takes the account as a login would, so that its player's last save comes before the change and never after. */
@@ -131,37 +131,37 @@ export function accountActions(zone: ObservedZone, fleet: Fleet): Record<string,
   };
 
   /** Names are reserved before the write and released after it, so that no character is ever without its own. */
-  const replace = (account: string, record?: AccountRecord, copies?: CharacterCopy[]): Promise<Outcome> =>
-    withRecords((records) => {
+  const replace = (account: string, copy?: AccountCopy, characters?: CharacterCopy[]): Promise<Outcome> =>
+    withCopies((copies) => {
       const change = async (): Promise<Outcome> => {
-        const before = await records.read(account);
+        const before = await copies.read(account);
         const had = charactersIn(before?.characters) ?? [];
         const releaseAllBut = async (all: CharacterCopy[], kept: CharacterCopy[] = []): Promise<void> => {
           const gone = all.filter(({ name }) => !kept.some((each) => foldName(each.name) === foldName(name)));
           await Promise.all(gone.map(({ name }) => zone.characters?.release(account, name)));
         };
-        for (const { id, name, keptUntilMs } of copies ?? []) {
+        for (const { id, name, keptUntilMs } of characters ?? []) {
           const outcome = await zone.characters?.reserve({ account, id, name, keptUntilMs });
           if (outcome?.ok !== false) continue;
-          await releaseAllBut(copies ?? [], had);
+          await releaseAllBut(characters ?? [], had);
           return characterFailure(outcome.reason, name);
         }
-        if (!record) await fleet.ask("forgetTrail", { account });
-        await records.replace(
+        if (!copy) await fleet.ask("forgetTrail", { account });
+        await copies.replace(
           account,
-          record && { ...record, characters: copies && partsOf(copies, before?.characters) },
+          copy && { ...copy, characters: characters && partsOf(characters, before?.characters) },
         );
-        await releaseAllBut(had, copies);
-        if (record) trails?.add(account, "restore", "by an operator");
+        await releaseAllBut(had, characters);
+        if (copy) trails?.add(account, "restore", "by an operator");
         // An account that has never logged in may still have had commands or a trail to erase.
-        return record || before ? done({ account }) : failure(404, "No such account");
+        return copy || before ? done({ account }) : failure(404, "No such account");
       };
       return withAccount(account, change, true);
     });
 
   const restore = action("POST", restoreSchema, ({ account, lossy, data, version, place, commands, characters }) =>
-    withRecords(async (records) => {
-      const stored = await records.read(account);
+    withCopies(async (copies) => {
+      const stored = await copies.read(account);
       const had = charactersIn(stored?.characters) ?? [];
       if (characters && !zone.characters) return failure(400, "characters: this server has no `characters` setting");
       if (!characters && had.length > 0)
@@ -177,13 +177,13 @@ export function accountActions(zone: ObservedZone, fleet: Fleet): Record<string,
           return failure(400, `version: say which the data has. The newest is ${accounts.migrations.length}`);
         }
       }
-      const copies = characters?.map((each) => ({ ...each, data: each.data.text }));
-      return replace(account, { data: data.text, version: version ?? 0, place, commands }, copies);
+      const texts = characters?.map((each) => ({ ...each, data: each.data.text }));
+      return replace(account, { data: data.text, version: version ?? 0, place, commands }, texts);
     }),
   );
 
-  const lossiness = (record: AccountRecord): object =>
-    [record, ...(charactersIn(record.characters) ?? [])].some((each) => typedFieldsOf(each).length > 0)
+  const lossiness = (copy: AccountCopy): object =>
+    [copy, ...(charactersIn(copy.characters) ?? [])].some((each) => typedFieldsOf(each).length > 0)
       ? { lossy: true }
       : {};
 

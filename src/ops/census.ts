@@ -4,7 +4,7 @@ import type { Characters } from "../accounts/characters.js";
 import type { PendingLogins } from "../accounts/pending-logins.js";
 import type { Trails } from "../accounts/trails.js";
 import type { Cluster } from "../cluster/cluster.js";
-import type { AccountRecords } from "../database/database.js";
+import type { AccountCopies } from "../database/database.js";
 import type { Locate } from "../game/location.js";
 import type { HostedChannel } from "../map/hosted-channel.js";
 import type { LevelHost } from "../map/level-host.js";
@@ -35,7 +35,7 @@ export interface ObservedZone extends Lifecycle {
   readonly locate: Locate;
   readonly accounts: Pick<Accounts, "lease" | "migrations">;
   /** Undefined unless accounts are kept in the built-in database. */
-  readonly accountRecords: AccountRecords | undefined;
+  readonly accountCopies: AccountCopies | undefined;
 }
 
 /** The running server, as the ops listener sees it. */

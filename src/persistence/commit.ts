@@ -107,7 +107,8 @@ export class Commit {
         document.writeEnded(write, "stored");
       }
       outcome?.resolve(true);
-      return successors.map(({ current }) => current);
+      // Many may have been linked into one again meanwhile.
+      return [...new Set(successors.map(({ current }) => current))];
     }
 
     const group = successors.reduce((merged, { current }) => merged.current.merge(current)).current;

@@ -27,6 +27,10 @@ export function joinParts(parts: Parts, decode: (text: string, name: string) => 
 
 /** A game's own value, as parts. */
 export function splitValue(own: unknown, encode: TrackingPlan["encode"]): Map<string, string> {
+  const fields = hasOnlyFields(own) ? Object.entries(own) : undefined;
+  // With no object among them, no two fields can share one.
+  if (fields?.every(([, field]) => !isObject(field)))
+    return new Map(fields.map(([name, field]) => [JSON.stringify(name), encode({ [name]: field })]));
   const value = new TrackedValue({ own }, { journal: NOT_RECORDING, encode });
   try {
     return new Map([...(value.takeChanges() ?? [])].filter((part): part is [string, string] => part[1] !== undefined));

@@ -31,6 +31,8 @@ export class RecordLayout {
   readonly digests = new Map<string, string>();
   /** The data version and every digest. A record that was placed under any other must be placed again. */
   readonly build: string;
+  /** By index, the name of its part. */
+  private readonly partNames = new Map<string, string>();
   private readonly indexNames: ReadonlySet<string>;
 
   constructor(readonly kind: RecordKind) {
@@ -38,7 +40,8 @@ export class RecordLayout {
     const sources = { ...kind.indexes, ...(kind.expiry && { [BY_EXPIRY]: kind.expiry.at }) };
     for (const [index, source] of Object.entries(sources)) this.digests.set(index, digestOf(index, source));
     this.build = [this.migrations.length, ...[...this.digests.values()].sort()].join(".");
-    this.indexNames = new Set([BY_KEY, BY_BUILD, ...this.digests.keys()].map((index) => this.partOf(index)));
+    for (const index of [BY_KEY, BY_BUILD, ...this.digests.keys()]) this.partNames.set(index, this.partOf(index));
+    this.indexNames = new Set(this.partNames.values());
   }
 
   documentKey(key: string): string {
@@ -50,7 +53,7 @@ export class RecordLayout {
   }
 
   partOf(index: string): string {
-    return `${INDEX_PART}${this.kind.name}:${index}`;
+    return this.partNames.get(index) ?? `${INDEX_PART}${this.kind.name}:${index}`;
   }
 
   /** Whether a part is a place in an index that this build does not have. */

@@ -5,11 +5,11 @@ import { within } from "../jobs/waits.js";
 import { withCopyHint } from "../persistence/codec.js";
 import type { Documents } from "../persistence/documents.js";
 import type { Journal } from "../persistence/journal.js";
-import type { RecordStorage } from "../persistence/record-storage.js";
+import type { RecordStorage, ScanRow } from "../persistence/record-storage.js";
 import type { Saves } from "../persistence/saves.js";
 import type { Parts } from "../persistence/storage.js";
 import { differences, joinParts } from "../persistence/tracked-value.js";
-import { VERSION_PART, versionOf } from "../persistence/versions.js";
+import { VERSION_PART, VersionError, versionOf } from "../persistence/versions.js";
 import type { Environment } from "../runtime/environment.js";
 import { HeldRecords } from "./held-records.js";
 import type { RecordDraft } from "./record-draft.js";
@@ -124,7 +124,10 @@ export class Records {
       if (!Array.isArray(records) || typeof change !== "function") {
         throw new TypeError("transact takes a list of records, such as [guilds.at(key)], and a function");
       }
-      const targets = records.map((record) => ({ ...this.kindOf(record?.kind), key: record.key }));
+      const targets = records.map((record) => {
+        const { layout, upkeep } = this.kindOf(record?.kind);
+        return { layout, upkeep, key: record.key };
+      });
       let used: readonly RecordDraft[] = [];
       const ended = this.transactions.change(transactor, targets, (drafts, lead) => {
         used = drafts;
@@ -182,9 +185,21 @@ export class Records {
     const scan = { ...range, descending, limit: Math.floor(limit) + 1, withParts: true };
     const found = await this.parts.storage.scan({ index: layout.partOf(index ?? BY_KEY), ...scan });
     const page = found.slice(0, limit);
-    const rows = page.map(({ key, parts }) => ({ key: layout.recordKey(key), value: layout.valueOf(parts) }));
+    const rows = page.flatMap((row) => this.readable(layout, row) ?? []);
     const next = found.length > page.length ? page.at(-1)?.text : undefined;
-    return isComplete ? { rows, next } : { rows, next, incomplete: true };
+    return isComplete && rows.length === page.length ? { rows, next } : { rows, next, incomplete: true };
+  }
+
+  /** One record that this build cannot read must not keep the rest of its page from anyone. */
+  private readable(layout: RecordLayout, row: ScanRow): Page<unknown>["rows"][number] | undefined {
+    const key = layout.recordKey(row.key);
+    try {
+      return { key, value: layout.valueOf(row.parts) };
+    } catch (err) {
+      if (err instanceof VersionError && err.reason === "newer") return undefined;
+      this.parts.environment.log.error({ err, records: layout.kind.name, key }, "a record cannot be read");
+      return undefined;
+    }
   }
 
   private async withIndex(kind: RecordKind, index: string): Promise<Kind> {

@@ -20,6 +20,9 @@ import { isValidKey, type RecordLayout } from "./record-layout.js";
 /** How long a transaction waits for its records. A dead node's are free after one lease, which is far less by default. */
 const RECORD_WAIT_MS = 15_000;
 
+/** After this many in a row, the thread lets go, so that the database can store them while the next ones run. */
+const TRANSACTIONS_PER_TURN = 128;
+
 export type Ended<Result = unknown> = Outcome<Result, TransactionFailure>;
 
 export interface Target {
@@ -35,6 +38,8 @@ export interface Transactor {
   readonly saveUnit?: SaveUnit | undefined;
   /** Why it cannot run, if it cannot. This is asked at the start, and again when the records are at hand. */
   refusal?(): "left" | "guest" | undefined;
+  /** Called just before its outcome is given, unless it was refused at the start. */
+  ended?(): void;
   /** Runs `code` now, as game code, and reports what it throws. It is given what comes before the records. */
   run(code: (lead: readonly unknown[]) => void): void;
 }
@@ -103,6 +108,7 @@ export class Transactions {
       this.gather({ transactor, targets, work, origin, witness }, (outcome) => {
         this.count(transactor, promise, -1);
         this.environment.stats.count("transactions", outcome.ok ? "ok" : outcome.reason);
+        transactor.ended?.();
         resolve(outcome);
       });
     });
@@ -154,7 +160,7 @@ export class Transactions {
     };
     const hasAll = (): void => {
       stopWaiting();
-      // After the hook or the tick that is running, and all together, so that they share one commit.
+      // After the hook or the tick that is running, and together, so that they share a commit.
       if (ready.size === 0) queueMicrotask(this.runReady);
       ready.post(run);
     };
@@ -170,8 +176,10 @@ export class Transactions {
   }
 
   private readonly runReady = (): void => {
-    this.ready.drain();
-    if (this.ready.size > 0) queueMicrotask(this.runReady);
+    const { ready, environment } = this;
+    const hasMore = ready.size > TRANSACTIONS_PER_TURN;
+    ready.drain(TRANSACTIONS_PER_TURN);
+    if (hasMore) environment.timer.after(0, this.runReady);
   };
 
   private run<Result>(plan: Plan<Result>, documents: RecordDocument[], end: (outcome: Ended<Result>) => void): void {

@@ -89,6 +89,15 @@ export class Replicator {
     this.offTopic.add(object.viewer);
   }
 
+  /** Sends the client's private packets between ticks, unless the next frame has something else that must come first. */
+  sendEarly({ viewer }: Entity): void {
+    const { scene, outbox } = this;
+    if (!viewer?.cell || !viewer.privatePackets) return;
+    if (scene.dirty.length > 0 || outbox.broadcastCount > 0 || this.visibility?.hasWork) return;
+    viewer.connection.send(Buffer.concat(outbox.takeFor(viewer, viewer.cell)));
+    this.offTopic.delete(viewer);
+  }
+
   broadcast(bytes: Uint8Array, source?: Source): void {
     this.outbox.broadcast(bytes, source);
   }

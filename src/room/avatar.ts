@@ -43,6 +43,8 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   dismissed = false;
   /** A job that empties their inbox is already queued. */
   mailQueued = false;
+  /** Their next packet need not wait for a tick. */
+  expectsAnswer = false;
   drive: Drive | undefined;
   private rootedUntilMs = 0;
   /** The message of theirs that a hook is running for now. */
@@ -175,6 +177,8 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   sendPacket(bytes: Uint8Array): void {
     this.home.journal.defer(() => this.home.replicator.send(this, bytes));
     this.home.loop.wake();
+    if (this.expectsAnswer) queueMicrotask(() => this.home.replicator.sendEarly(this));
+    this.expectsAnswer = false;
   }
 
   sendCorrection(): void {

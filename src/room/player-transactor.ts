@@ -8,6 +8,7 @@ export function playerTransactor(player: RoomPlayer, isThere = (): boolean => tr
     player,
     saveUnit: player.dataOwner.saveUnit,
     refusal: () => (account === undefined ? "guest" : isThere() && !mailbox.isClosed ? undefined : "left"),
+    ended: () => mailbox.expectAnswer(),
     run: (code) =>
       mailbox.run({ job: (handle) => code([handle]), poster: undefined, cause: {}, done: () => undefined }),
   };

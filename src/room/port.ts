@@ -56,6 +56,8 @@ export interface RoomPort {
   send(member: Member, mail: PacketMail): boolean;
   /** Like `send`, but true only if the frame will go to the connection that the player has now. */
   tell(member: Member, packet: Uint8Array): boolean;
+  /** The player's next packet is one that they are waiting for, so it goes before the next tick if it can keep its order. */
+  expectAnswer(member: Member): void;
   /** Runs or sends what is in the inbox. */
   deliverMail(member: Member, inbox: Inbox): void;
   /** At once. False if the player is not in the room, or it has ended. */
@@ -225,6 +227,7 @@ export interface Recipient {
     post(mail: JobMail, sender: MailSender): void;
     /** At once, with or without a room. */
     run(mail: JobMail): void;
+    expectAnswer(): void;
   };
   /** Undefined while their link is down. */
   readonly connection: Connection | undefined;

@@ -211,6 +211,10 @@ export class Room implements port.RoomPort {
     return canTell;
   }
 
+  expectAnswer(avatar: Avatar): void {
+    avatar.expectsAnswer = true;
+  }
+
   deliverMail(avatar: Avatar, inbox: port.Inbox): void {
     this.input.deliverMail(avatar, inbox);
   }

@@ -11,7 +11,7 @@ import { Cluster, type ClusterOptions } from "../cluster/cluster.js";
 import type { Keeping } from "../cluster/database-check.js";
 import { Handoff } from "../cluster/handoff.js";
 import { NameExchange } from "../cluster/name-exchange.js";
-import type { AccountRecords, Database } from "../database/database.js";
+import type { AccountCopies, Database } from "../database/database.js";
 import type { Contact, Locate, RecordAccess, RecordKind, SharedHandler, Who } from "../game/game.js";
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import { deferred } from "../jobs/deferred.js";
@@ -111,7 +111,7 @@ export class Zone implements Lifecycle {
   readonly bans: Bans | undefined;
   readonly trails: Trails | undefined;
   readonly commands: Commands;
-  readonly accountRecords: AccountRecords | undefined;
+  readonly accountCopies: AccountCopies | undefined;
   /** Undefined unless the server has some kind of record. */
   readonly records: Records | undefined;
   readonly recordAccess: RecordAccess;
@@ -165,7 +165,7 @@ export class Zone implements Lifecycle {
     this.bans = platform.database?.bans && new Bans(platform.database.bans, onBanned, environment);
     this.trails = platform.database?.trails && new Trails(platform.database.trails, this.thisNode, environment);
     this.accounts = accounts;
-    this.accountRecords = store ? undefined : platform.database?.records;
+    this.accountCopies = store ? undefined : platform.database?.accounts;
 
     // Rooms and levels.
     const share = (message: ClusterMessage): void => cluster?.share(message);

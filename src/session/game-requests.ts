@@ -14,6 +14,7 @@ const LEAVING_PROMISE_MS = 2000;
 export interface Requester {
   readonly characterId: number;
   readonly saves: PlayerSaves | undefined;
+  readonly mailbox: { expectAnswer(): void };
   tell(packet: Uint8Array): void;
 }
 
@@ -90,6 +91,7 @@ export class GameRequests {
     const isFailure = typeof outcome === "number";
     const value = isFailure ? { id, failure: outcome } : { id, payload: outcome };
     this.environment.stats.count("requests", isFailure ? RequestFailure[outcome].toLowerCase() : "ok");
+    this.player.mailbox.expectAnswer();
     this.player.tell(encodeFast(ServerFrameSchema, { packets: [{ kind: { case: "reply", value } }] }));
   }
 }

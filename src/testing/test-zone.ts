@@ -152,7 +152,7 @@ export class TestZone<In extends DescMessage = DescMessage, Out extends DescMess
     // Old data is stored if it can be, so that even `login` hooks see it migrated.
     const isStored = version !== undefined && account !== undefined && !this.settings.store;
     if (isStored)
-      await this.database.records.replace(account, { data: encodeValue(data ?? {}, () => undefined), version });
+      await this.database.accounts.replace(account, { data: encodeValue(data ?? {}, () => undefined), version });
     if (roles && account === undefined) throw new TypeError(`${name} needs an \`account\` to have \`roles\``);
     const player = await this.connect(name, account === undefined ? "" : this.tokenFor({ account, roles }));
     await this.tickUntil(`${name}'s login`, () => player.id !== 0n || player.ending !== undefined);
@@ -210,8 +210,8 @@ export class TestZone<In extends DescMessage = DescMessage, Out extends DescMess
   /** What a crash would leave of an account's data. Undefined if the database has no such account. */
   async savedData(account: string): Promise<Identity["data"] | undefined> {
     if (this.settings.store) throw new Error("Accounts are in the `store` that this test gave, so read them there");
-    const record = await this.machine.database.records.read(account);
-    return record && (decodeValue(record.data) as Identity["data"]);
+    const copy = await this.machine.database.accounts.read(account);
+    return copy && (decodeValue(copy.data) as Identity["data"]);
   }
 
   /** Moves every room as a node's drain would: `pack`, `leave`, `close`, and then `open`, `unpack` and `join`. */

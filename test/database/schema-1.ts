@@ -31,7 +31,7 @@ export async function checkSchema1(database) {
   const rows = old.prepare("SELECT name, value FROM zoneline_level_entries").all();
   const entries = new Map(rows.map(({ name, value }) => [JSON.parse(`"${name}"`), value]));
   deepStrictEqual(decodeValue(data), everything());
-  expect(await database.records.read(ODD_NAME)).toMatchObject({ data, version: 0, place: PLACE });
+  expect(await database.accounts.read(ODD_NAME)).toMatchObject({ data, version: 0, place: PLACE });
   expect(await load(database, ODD_NAME)).toEqual({
     parts: new Map([[WHOLE, data]]),
     place: PLACE,

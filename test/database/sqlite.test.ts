@@ -87,7 +87,7 @@ test("an erased account leaves nothing in the file", async () => {
   const file = newFile();
   const database = await openSql(file);
   await store(database, "ada@example.com", { note: "my address ".repeat(1000) });
-  await database.records.replace("ada@example.com", undefined);
+  await database.accounts.replace("ada@example.com", undefined);
   expect(readFileSync(file, "latin1")).not.toMatch(/ada@example|my address/);
 });
 

@@ -107,11 +107,11 @@ export function databaseSuite(create) {
     const traps = { meta: { a: 1, meta: { values: new Set([1]) } }, "é🐉": new Date(0), note: ',"meta":{"v":1}}' };
     for (const data of [{}, { gold: 1 }, { b: 1, a: [] }, { ...fields, bag, ...traps }, everything()]) {
       await store(database, "ada", data);
-      expect((await database.records.read("ada")).data).toBe(encode(data));
+      expect((await database.accounts.read("ada")).data).toBe(encode(data));
     }
     const changes = new Map([[`"empty"`, encode({})], ["version", "3"], ...partsOf({ gold: 1n })]);
     await commit(database, write("bob", {}, { changes }));
-    expect((await database.records.read("bob")).data).toBe(encode({ gold: 1n }));
+    expect((await database.accounts.read("bob")).data).toBe(encode({ gold: 1n }));
   });
 
   test("a partial write lands only on its own base, and a whole one never on a later write", async () => {
@@ -133,7 +133,7 @@ export function databaseSuite(create) {
     await store(database, "ada", { gold: 1 });
     expect(await commit(database, write("ada", { gems: 1 }, { fence: 5, base: 1, revision: 2 }))).toBeUndefined();
     expect(await commit(database, write("bob", { gold: 1 }, { base: 3, revision: 4 }))).toEqual(["other base"]);
-    expect(await database.records.read("bob")).toBeUndefined();
+    expect(await database.accounts.read("bob")).toBeUndefined();
     const lost = [write("bob", { gold: 2 }, { fence: 7, revision: 5 }), write("cy", { gold: 3 }, { base: 0 })];
     expect(await commit(database, ...lost)).toBeUndefined();
     const loaded = await Promise.all(["ada", "bob", "cy"].map((account) => load(database, account)));
@@ -152,7 +152,7 @@ export function databaseSuite(create) {
     const save = (room) => commit(database, ...room.map((name) => write(name, { name }, { place: PLACE })));
     const outcomes = await Promise.all(rooms.map(save));
     expect(outcomes.filter(Boolean)).toEqual([[undefined, undefined, "stale", undefined, undefined]]);
-    const stored = await Promise.all(names.map((name) => database.records.read(name)));
+    const stored = await Promise.all(names.map((name) => database.accounts.read(name)));
     expect(names.filter((name, index) => !stored[index].data.includes(name))).toEqual(rooms[1]);
     expect(names.filter((_, index) => !stored[index].place)).toEqual(rooms[1]);
   });
@@ -170,19 +170,19 @@ export function databaseSuite(create) {
 
   test("reading an account leaves its fence alone, and replacing or erasing it makes every earlier fence stale", async () => {
     const database = await connectOne();
-    const { records } = database;
+    const { accounts } = database;
     const save = (fence) => commit(database, write("ada", { gold: 9 }, { fence, revision: 9 }));
     const first = await store(database, "ada", { gold: 1 }, PLACE);
-    await records.read("ada");
+    await accounts.read("ada");
     expect(await save(first)).toBeUndefined();
     const data = encode({ gold: 2n });
-    await records.replace("ada", { data, version: 0 });
+    await accounts.replace("ada", { data, version: 0 });
     expect(await save(first)).toEqual(["stale"]);
     const restored = await load(database, "ada");
     expect([restored.parts, restored.place]).toEqual([new Map([[WHOLE, data]]), undefined]);
-    await records.replace("ada", undefined);
+    await accounts.replace("ada", undefined);
     expect(await save(restored.fence)).toEqual(["stale"]);
-    expect(await records.read("ada")).toBeUndefined();
+    expect(await accounts.read("ada")).toBeUndefined();
     const reborn = await load(database, "ada");
     expect([reborn.parts.size, reborn.fence > restored.fence]).toEqual([0, true]);
     expect(await commit(database, write("lair", { a: 1 }, { kind: "level", fence: 0, base: 0 }))).toBeUndefined();
@@ -190,7 +190,7 @@ export function databaseSuite(create) {
 
   test("a command is stored once and in order, and only along with the rest of its commit", async () => {
     const database = await connectOne();
-    const { documents, records } = database;
+    const { documents, accounts } = database;
     const { commands } = documents;
     const account = ODD_NAME;
     const to = (id, more) => command(account, id, more);
@@ -208,12 +208,12 @@ export function databaseSuite(create) {
     expect(await pending()).toEqual([ODD_NAME, "mail"]);
     expect(await commands.read(account, "z")).toEqual({ name: "a.b", args: "1", outcome: "{}" });
     expect(await commands.withPending(["bob", account])).toEqual([account]);
-    await records.replace(account, undefined);
+    await accounts.replace(account, undefined);
     expect([await commands.read(account, "z"), await pending()]).toEqual([undefined, []]);
   });
 
   test("an export has an account's version, commands and receipts, and a restore brings all of them back", async () => {
-    const { documents, records } = await connectOne();
+    const { documents, accounts } = await connectOne();
     const account = ODD_NAME;
     const send = (...ids) =>
       documents.commit(
@@ -230,23 +230,23 @@ export function databaseSuite(create) {
       (await documents.commands.pending({ account, names: ["a.b"], limit: 9 })).map(({ id }) => id);
     await send("paid", "gift", ODD_NAME, "b", "a");
     await run("paid", { gems: 1n });
-    const exported = await records.read(account);
+    const exported = await accounts.read(account);
     expect(exported).toMatchObject({ data: encode({ gems: 1n }), version: 2, commands: { length: 5 } });
 
-    await records.replace(account, undefined);
+    await accounts.replace(account, undefined);
     expect(await pending()).toEqual([]);
-    await records.replace(account, exported);
+    await accounts.replace(account, exported);
     await send("paid");
-    expect(await records.read(account)).toEqual(exported);
+    expect(await accounts.read(account)).toEqual(exported);
     expect(await pending()).toEqual([ODD_NAME, "b", "a", "gift"]);
 
     // A restore takes away what has been paid since, so those commands must run again.
     await send("later");
     await run("later", { gems: 2n });
     await run("b", { gems: 3n });
-    await records.replace(account, exported);
+    await accounts.replace(account, exported);
     expect(await pending()).toEqual([ODD_NAME, "b", "a", "later", "gift"]);
-    expect((await records.read(account)).data).toBe(exported.data);
+    expect((await accounts.read(account)).data).toBe(exported.data);
   });
 
   test("a failed command is listed, and only one retry makes it pending again", async () => {
@@ -290,7 +290,7 @@ export function databaseSuite(create) {
   });
 
   test("a trail keeps its newest entries once each, until they are old or the account is erased", async () => {
-    const { trails, records } = await connectOne();
+    const { trails, accounts } = await connectOne();
     const [account, nowMs] = [ODD_NAME, 2e12];
     const entry = (sequence) => ({
       account,
@@ -304,7 +304,7 @@ export function databaseSuite(create) {
     const bobs = { ...entry(0), account: "bob" };
     for (const batch of [[bobs, ...entries], entries.slice(-9)]) await trails.add(batch, nowMs);
     expect(await trails.read(account, nowMs)).toEqual(entries.slice(100).reverse());
-    await records.replace(account, undefined);
+    await accounts.replace(account, undefined);
     expect([await trails.read(account, nowMs), await trails.read("bob", nowMs)]).toEqual([[], [bobs]]);
     expect(await trails.read("bob", nowMs + TRAIL_LIFE_MS)).toEqual([]);
   });

@@ -3,6 +3,7 @@
 import { expect, test, vi } from "vitest";
 import { OtherNodes } from "../../src/cluster/other-nodes.js";
 import { CloseCode } from "../../src/gen/zoneline/v1/codes_pb.js";
+import { defineRecords } from "../../src/index.js";
 import { forecastDrain } from "../../src/ops/drain-forecast.js";
 import { Zone } from "../../src/server/zone.js";
 import { twoBuilds } from "../sim/scenarios/builds.js";
@@ -158,4 +159,31 @@ test("records expire on a node of the newest build, since only that can open the
   const isInCharge = (node) =>
     new OtherNodes({ node, membership: { isFresh: true, view: { nodes } } }).isInCharge("lots");
   expect(Object.keys(nodes).filter(isInCharge)).toEqual(["b"]);
+});
+
+test("a new index is incomplete for as long as a node lacks it, and then has that node's records too", async () => {
+  const old = defineRecords({ name: "guilds" });
+  const next = defineRecords({ name: "guilds", indexes: { size: (guild) => guild.size } });
+  const withKind = (kind) => ({ build: (settings) => ({ ...settings, records: [kind] }) });
+  const { world, first, add, stop } = await startCluster(withKind(old));
+  const second = await add(withKind(next));
+  const on = async (node, call) => {
+    const results = [];
+    node.run(() => call(node.zone.recordAccess).then((result) => results.push(result)));
+    await world.until("an answer", () => results.length > 0);
+    return results[0];
+  };
+  const found = (node, kind, key, size) =>
+    on(node, ({ transact }) => transact([kind.at(key)], (guild) => Object.assign(guild, { value: { size } })));
+  const bySize = async () => {
+    await world.timeline.run(5000);
+    const { rows, incomplete } = await on(second, ({ query }) => query(next, { index: "size" }));
+    return [rows.map(({ key }) => key), incomplete];
+  };
+  await found(second, next, "Owls", 2);
+  expect(await bySize()).toEqual([["Owls"], true]);
+  await found(first, old, "Wrens", 1);
+  expect(await bySize()).toEqual([["Owls"], true]);
+  await stop(first);
+  expect(await bySize()).toEqual([["Wrens", "Owls"], undefined]);
 });

@@ -93,4 +93,6 @@ test("a record is migrated by a transaction, once, and an old build then says th
   expect(await zone.transact([old.at("used")], fail)).toEqual({ ok: false, reason: "newer" });
   await expect(zone.read(old.at("used"))).rejects.toThrow("version 1");
   expect(await zone.read(old.at("idle"))).toEqual({ gold: 5 });
+  const { rows, incomplete } = await zone.query(old);
+  expect([rows, incomplete]).toEqual([[{ key: "idle", value: { gold: 5 } }], true]);
 });

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { GAME_LIMITS } from "../../src/game/checks.js";
 import { CloseCode, defineRecords, defineShared } from "../../src/index.js";
 import { delay, memoryStore, outage } from "../accounts/store.js";
-import { fail, stage } from "../game/stage.js";
+import { fail, heard, say, stage } from "../game/stage.js";
 import { startServer } from "../support/server.js";
 import { bankFixture, banks, deposit } from "./fixture.js";
 
@@ -191,6 +191,37 @@ test("a record cannot grow past its limit", async () => {
   const { zone } = await bankFixture({ expectErrors: true });
   const grow = (bank) => Object.assign(bank, { value: { log: "x".repeat(GAME_LIMITS.recordBytes) } });
   expect([await zone.transact([owls], grow)]).toEqual(refused("threw"));
+});
+
+test.each([
+  ["goes before the next tick, behind the player's earlier messages", (_, player) => player.send(say("first")), true],
+  ["waits for the tick that has an earlier broadcast", (room) => room.broadcast(say("first")), false],
+  [
+    "waits for the tick that shows a new object",
+    (room, player) => [room.spawn({ type: 2, name: "chest", position: { x: 1, y: 1 } }), player.send(say("first"))],
+    false,
+  ],
+])("the answer to a transaction %s", async (_, before, isEarly) => {
+  const message = (room) => (player) =>
+    void player.transact([owls], deposit).then(() => [before(room, player), player.send(say("answer"))]);
+  const { zone } = stage((room) => ({ message: message(room) }), { records: [banks] });
+  const ada = await zone.join("ada", { account: "ada", data: { gold: 5 } });
+  ada.send({});
+  while (ada.data.gold === 5) await zone.advance(1);
+  await zone.advance(10);
+  expect(heard(ada)).toEqual(isEarly ? ["first", "answer"] : []);
+  await zone.tick();
+  expect(heard(ada)).toEqual(["first", "answer"]);
+});
+
+test("a burst of transactions is stored in several commits, and runs in order", async () => {
+  const { zone } = stage(undefined, { records: [banks] });
+  const commit = vi.spyOn(zone.database.documents, "commit");
+  const add = (bank) => Object.assign(bank, { value: { gold: (bank.value?.gold ?? 0) + 1 } }).value.gold;
+  const burst = Promise.all(Array.from({ length: 300 }, () => zone.core.recordAccess.transact([owls], add)));
+  await zone.advance(100);
+  expect((await burst).map(({ result }) => result)).toEqual(Array.from({ length: 300 }, (_, at) => at + 1));
+  expect(commit.mock.calls.length).toBeGreaterThan(1);
 });
 
 test("a record that always has some user is still let go for another node, and then used again", async () => {

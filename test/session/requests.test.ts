@@ -78,6 +78,16 @@ test("a request that changes nothing is answered in the same tick, even while th
   expect(bought).toEqual(["4"]);
 });
 
+test("a reply goes as soon as its changes are stored, with no wait for a tick", async () => {
+  const { zone, runs, slow, start } = await fixture();
+  slow.ms = 5;
+  const bought = start("write");
+  while (runs.length === 0) await zone.advance(1);
+  expect(bought).toEqual([]);
+  await zone.advance(10);
+  expect(bought).toEqual(["4"]);
+});
+
 test.each(Object.keys(PURCHASES))(
   "a %s counts once, and is never told before it is stored, whenever the server crashes",
   async (kind) => {

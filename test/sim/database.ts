@@ -105,10 +105,11 @@ export class Database {
     return this.memory.documents.hasMark(mark);
   }
 
-  private async commit(writes, sent, marks = undefined) {
+  async commit(writes, sent, marks = undefined) {
     const { world, memory, values } = this;
     const conflicts = await memory.documents.commit(writes, sent, marks);
     if (conflicts) return conflicts;
+    const earlier = new Map(values);
     for (const write of writes.filter(({ changes, base }) => changes.size > 0 || base === undefined)) {
       const name = nameOf(write);
       const [before, value] = [values.get(name), VALUE_OF[write.kind](memory.rows.get(name)?.parts ?? new Map()) ?? {}];
@@ -117,7 +118,10 @@ export class Database {
       const cut = GROWING.find((list) => before?.[list]?.some((entry, index) => entry !== value[list]?.[index]));
       if (cut) world.fail(`A save of [${value[cut]}] over the ${cut} [${before[cut]}] of ${name} lost some`);
     }
-    this.trades.afterCommit(writes.map(nameOf).filter((name) => values.has(name)));
+    this.trades.afterCommit(
+      writes.map(nameOf).filter((name) => values.has(name)),
+      earlier,
+    );
     this.orders.commit(writes, sent, values);
     const problem = this.items.afterCommit(values, writes, sent);
     if (problem) world.fail(`After a save of ${writes.map(nameOf)}, ${problem}`);

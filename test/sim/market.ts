@@ -1,6 +1,9 @@
 // Banks and lots, as records, and what the game does with them.
 
 import { defineRecords } from "../../src/game/game.js";
+import { encodeValue } from "../../src/persistence/codec.js";
+import { nameOf } from "../../src/persistence/storage.js";
+import { joinParts, splitValue } from "../../src/persistence/tracked-value.js";
 import { putItem, RECEIVE, takeItem } from "./items.js";
 import { INJECTED } from "./studio.js";
 
@@ -12,8 +15,9 @@ export const banks = defineRecords({
   name: "banks",
   expiry: {
     at: (bank) => bank.dueMs,
-    run({ value }) {
+    run({ value }, { wallTimeMs }) {
       value.expiries = [...(value.expiries ?? []), value.dueMs];
+      if (wallTimeMs < value.dueMs) value.hasExpiredEarly = true;
     },
   },
 });
@@ -33,7 +37,6 @@ export const lots = defineRecords({
 export function transact({ stage: { node }, room, player, world, dice }, records, change) {
   const { trades } = world.database;
   const trade = world.serial();
-  const startMs = world.timeline.nowMs;
   const isBank = (at) => records[at].kind === banks;
   world.trace?.(`  transaction ${trade} wants ${records.map(({ key }) => key)}`);
   const run = (data, handles) => {
@@ -56,7 +59,7 @@ export function transact({ stage: { node }, room, player, world, dice }, records
     if (node.dead) return undefined;
     trades.ended(trade, outcome);
     if (outcome.reason === "rolled back" && !world.lossy) world.fail(`Transaction ${trade} was rolled back`);
-    return { ...outcome, tookMs: world.timeline.nowMs - startMs };
+    return outcome;
   });
 }
 
@@ -90,6 +93,37 @@ function useMarket(step) {
     const endsMs = room.wallTimeMs + dice.pick([0, 500, 5000]);
     lot.value = lot.value ? undefined : { items: [takeItem(world, data)], seller: player.account, endsMs };
   });
+}
+
+/** Only the player changes, by what the bank has. So the bank must not have changed elsewhere by the time that is stored. */
+export function readBank({ stage: { node }, player, world, dice }) {
+  const key = dice.pick(BANKS);
+  const reading = player.transact([banks.at(key)], ({ data }, { value }) => {
+    data.readings = [...(data.readings ?? []), { id: world.serial(), key, trades: value?.trades ?? [] }];
+  });
+  return world.expectSettled("a reading", node, reading);
+}
+
+/** Moves a bank's time to soon, which may be just after the node has found that it is due. */
+export function putOffBank(step) {
+  const { world, dice, room } = step;
+  return transact({ ...step, player: undefined }, [banks.at(dice.pick(BANKS))], (_, { value }) => {
+    value.dueMs = room.wallTimeMs + dice.int(0, 300) + world.serial() / 2 ** 20;
+  });
+}
+
+/** Another process takes a bank and trades with it, and the node that holds the bank is not told. */
+export async function tradeElsewhere({ world, dice }) {
+  const { database } = world;
+  const id = { kind: "record", key: `banks:${dice.pick(BANKS)}` };
+  if (!database.values.get(nameOf(id))?.trades) return;
+  world.lossy = true;
+  const { fence, revision, parts } = await database.memory.documents.load(id);
+  const trade = world.serial();
+  database.trades.changed.set(trade, [nameOf(id)]);
+  const changed = { trades: [...joinParts(parts).trades, trade] };
+  const changes = splitValue(changed, (value) => encodeValue(value, () => undefined));
+  await database.commit([{ ...id, fence, base: revision, revision: revision + 1, changes, receipts: [] }], []);
 }
 
 export const MARKET_DEEDS = {

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { Dice } from "./dice.js";
 import { cluster } from "./scenarios/cluster.js";
 import { crowd } from "./scenarios/crowd.js";
-import { economy, rush } from "./scenarios/economy.js";
+import { economy, races, rush } from "./scenarios/economy.js";
 import { orders } from "./scenarios/orders.js";
 import { patch } from "./scenarios/patch.js";
 import { burst, death, drain, outage } from "./scenarios/promises.js";
@@ -17,7 +17,8 @@ export const SCENARIOS = {
   cluster: { weight: 40, play: cluster },
   crowd: { weight: 10, play: crowd },
   orders: { weight: 10, play: orders },
-  economy: { weight: 60, play: economy },
+  economy: { weight: 56, play: economy },
+  races: { weight: 4, play: races },
   rush: { weight: 2, play: rush },
   burst: { weight: 2, play: burst },
   drain: { weight: 2, play: drain },

@@ -56,6 +56,8 @@ test("no transaction is stored in part or against its outcome, and each expiry r
   expect(await sweep("economy", 40)).toEqual(expect.arrayContaining(outcomes));
 });
 
+test("no transaction is stored that read a stale record, and no expiry runs early", () => sweep("races", 5));
+
 test("three nodes that all want the same records, in any order, each have their turn", () => sweep("rush", 2));
 
 test("N joins at once, through any nodes, give exactly ceil(N / capacity) channels", () => sweep("burst", 10));

@@ -1,9 +1,11 @@
 // What the database spends on a page and on `rank`. The statements are the server's own, but are run on this thread,
 // since the server's wait between two transactions would hide their cost.
 
+import { createReadStream } from "node:fs";
+import { finished } from "node:stream/promises";
 import { isPostgresUrl } from "../../../src/database/location.js";
 import { PostgresDriver } from "../../../src/database/sql/postgres.js";
-import { rankRecord, scanRecords } from "../../../src/database/sql/record-queries.js";
+import { countPlaces, rankInSteps, scanRecords } from "../../../src/database/sql/record-queries.js";
 import type { Driver, Sql } from "../../../src/database/sql/sql.js";
 import { SqliteDriver } from "../../../src/database/sql/sqlite.js";
 import { Transactions } from "../../../src/database/sql/transactions.js";
@@ -38,10 +40,12 @@ async function fill(driver: Driver, size: number): Promise<void> {
 async function open(locate: Locate, size: number): Promise<Driver> {
   const location = await locate(`records_${size}`);
   const driver = isPostgresUrl(location) ? new PostgresDriver(location) : new SqliteDriver(location);
-  if (driver.dialect === "postgres") await driver.begin().then(() => driver.commit());
+  await driver.begin().then(() => driver.commit());
   const [isFilled] = await driver.run("SELECT key FROM zoneline_parts LIMIT 1").catch(() => []);
   if (!isFilled) await fill(driver, size);
   if (driver.dialect === "postgres") await driver.run("SET jit = off");
+  // So that the system's cache has both files whole. Otherwise only the large one would time the disk.
+  else await finished(createReadStream(location, { highWaterMark: 2 ** 20 }).resume());
   return driver;
 }
 
@@ -92,10 +96,12 @@ export async function measureQueries(locate: Locate): Promise<Record<string, num
   };
   const { driver, size } = subjects.at(-1) as (typeof subjects)[number];
   for (const rank of [100, 10_000, size]) {
-    const record = { index: INDEX, key: await keyAt(driver, size, rank) };
-    await checkPlan(driver, (sql) => rankRecord(sql, record));
+    const key = await keyAt(driver, size, rank);
+    for (const counted of [undefined, "n"])
+      await checkPlan(driver, (sql) => countPlaces(sql, { index: INDEX, key, counted }));
+    const inSteps = (): Promise<number> => rankInSteps(INDEX, key, (step) => countPlaces(driver, step));
     const timesMs: number[] = [];
-    while (timesMs.length < 5) timesMs.push(await timeMs(() => rankRecord(driver, record), rank));
+    while (timesMs.length < 5) timesMs.push(await timeMs(inSteps, rank));
     figures[`rank ${rank.toLocaleString("en")} of 1,000,000, ms`] = median(timesMs);
   }
   for (const subject of subjects) await subject.driver.close();

@@ -1,7 +1,7 @@
 // An operator's export, restore and erase of one account.
 
 import { versionOf } from "../../persistence/versions.js";
-import { type AccountRecord, characterPartsOf, partsOfRecord } from "../database.js";
+import { type AccountCopy, characterPartsOf, partsOfCopy } from "../database.js";
 import { packPlace, unpackPlace } from "../packed-write.js";
 import { type KeptCommand, restoredCommands } from "../restored-commands.js";
 import { addCommands, addReceipts } from "./command-tables.js";
@@ -30,7 +30,7 @@ async function commandsOf(sql: Sql, account: string): Promise<KeptCommand[]> {
   }));
 }
 
-export async function readAccount(sql: Sql, account: string): Promise<AccountRecord | undefined> {
+export async function readAccount(sql: Sql, account: string): Promise<AccountCopy | undefined> {
   const name = [escapeName(account)];
   // The lock keeps a save from coming between the data and its receipts.
   const lock = `SELECT place FROM zoneline_documents WHERE ${IS_ACCOUNT} ${sql.forUpdate}`;
@@ -45,24 +45,24 @@ export async function readAccount(sql: Sql, account: string): Promise<AccountRec
 
 export async function replaceAccount(
   sql: Sql,
-  { account, record }: { readonly account: string; readonly record: AccountRecord | undefined },
+  { account, copy }: { readonly account: string; readonly copy: AccountCopy | undefined },
 ): Promise<void> {
   const name = escapeName(account);
   type Row = { fence: number; revision: number };
   const [{ fence, revision }] = (await runForRows<Row>(sql, RAISE_FENCES, [["account", name]])) as [Row];
-  const parts = record && partsOfRecord(record);
+  const parts = copy && partsOfCopy(copy);
   await writeParts(sql, [["account", account, fence, undefined, revision + 1, null, parts]]);
-  if (!record) {
+  if (!copy) {
     await deleteDocuments(sql, "account", [[account, fence]]);
     await sql.run("DELETE FROM zoneline_trail WHERE account = $1", [name]);
     await sql.run("DELETE FROM zoneline_commands WHERE account = $1", [name]);
     return;
   }
-  const values = [name, revision + 1, packPlace(record.place)];
+  const values = [name, revision + 1, packPlace(copy.place)];
   await sql.run(`UPDATE zoneline_documents SET revision = $2, place = $3 WHERE ${IS_ACCOUNT}`, values);
-  if (!record.commands) return;
+  if (!copy.commands) return;
   const current = await commandsOf(sql, account);
-  const commands = restoredCommands(record.commands, current).map((command) => ({ ...command, account }));
+  const commands = restoredCommands(copy.commands, current).map((command) => ({ ...command, account }));
   // By ID, since another node may be adding a command just now.
   const ids = current.map(({ id }) => [escapeName(id)]);
   await runForRows(sql, "DELETE FROM zoneline_commands WHERE account = $1 AND id IN (?)", ids, [name]);

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { SentCommand } from "../../persistence/command-storage.js";
 import {
   type CommitMarks,
@@ -48,9 +48,7 @@ const idOfRow = ({ kind, key }: Keyed): string => `${kind} ${key}`;
 /** A digest, since a name may be longer than PostgreSQL can index. The rows that came from schema 1 have these IDs. */
 function partId(key: string, name: string): string {
   if (name === WHOLE) return "";
-  return createHash("sha256")
-    .update(JSON.stringify([key, name]))
-    .digest("base64url");
+  return hash("sha256", JSON.stringify([key, name]), "base64url");
 }
 
 /** One statement cannot change a row twice, so this serves the inputs in runs that have each document once. */

@@ -5,7 +5,7 @@ import { bannedAmong, liftBan, listBans, putBan } from "./ban-tables.js";
 import { accountsWithCommands, failedCommands, pendingCommands, readCommand, retryCommand } from "./command-tables.js";
 import { commitDocuments, loadDocuments } from "./document-tables.js";
 import { addMark, hasMark } from "./mark-table.js";
-import { rankRecord, readRecord, scanRecords } from "./record-queries.js";
+import { countPlaces, readRecord, scanRecords } from "./record-queries.js";
 import type { Sql } from "./sql.js";
 import { addToTrails, readTrail } from "./trail-tables.js";
 
@@ -31,7 +31,7 @@ export const OPERATIONS = {
   replaceAccount: oneByOne(replaceAccount),
   readRecord: oneByOne(readRecord),
   scanRecords: oneByOne(scanRecords),
-  rankRecord: oneByOne(rankRecord),
+  countPlaces: oneByOne(countPlaces),
   readCommand: oneByOne(readCommand),
   pendingCommands,
   failedCommands: oneByOne(failedCommands),

@@ -9,11 +9,15 @@ const BUSY_TIMEOUT_MS = 3000;
 /** After a transaction, a node leaves the file to others for this long. */
 const TURN_GAP_MS = 10;
 
+/** Holds the inner pages of a million records' trees, so that finding one takes two reads and not four. */
+const CACHE_KIB = 32 * 1024;
+
 /**
  * This build of SQLite can lose commits in WAL mode when several processes share a file, so it uses the rollback
  * journal, where only `EXTRA` makes a commit outlast a power cut.
  */
-const BEGIN = "PRAGMA busy_timeout = 0; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON; BEGIN IMMEDIATE";
+const BEGIN = `PRAGMA busy_timeout = 0; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;
+  PRAGMA cache_size = -${CACHE_KIB}; BEGIN IMMEDIATE`;
 
 const IN_WAL_MODE =
   "another program, such as Litestream, keeps the file in WAL mode, where this version of SQLite can lose commits. " +

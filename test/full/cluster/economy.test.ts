@@ -54,7 +54,7 @@ async function readAll(location) {
     if (item) elsewhere.push({ gold: 0, items: [item] });
   }
   for (const account of ACCOUNTS) {
-    accounts[account] = decodeValue((await database.records.read(account)).data);
+    accounts[account] = decodeValue((await database.accounts.read(account)).data);
     const mail = await commands.pending({ account, names: ["economy.receive"], limit: 1000 });
     elsewhere.push(...mail.map(({ args }) => decodeValue(args)));
   }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createSecureContext, createServer } from "node:tls";
 import { expect, test } from "vitest";
 import { CLUSTER_FORMAT } from "../../../src/cluster/directory.js";
+import { nameOf } from "../../../src/persistence/storage.js";
 import { SECRET } from "../../accounts/store.js";
 import { FREE_PORTS, folderWith, launch, serve } from "../../support/cli.js";
 import { CLUSTER_KEY as KEY, startRedis, viewIn } from "../../support/redis.js";
@@ -87,10 +88,12 @@ test.each(["volatile-lru", "allkeys-lru"])("on a full Redis under %s, an account
 
 test("the claims that a dead node left behind are deleted once they expire", async () => {
   const redis = await startRedis();
-  await redis.call("HSET", KEY, "account:expired", "dead 1", "account:current", `dead ${Date.now() + 3_600_000}`);
+  const claimsOf = (key) => [nameOf({ kind: "account", key }), nameOf({ kind: "record", key: `banks:${key}` })];
+  for (const claim of claimsOf("expired")) await redis.call("HSET", KEY, claim, "dead 1");
+  for (const claim of claimsOf("current")) await redis.call("HSET", KEY, claim, `dead ${Date.now() + 3_600_000}`);
   await serve(argsFor(redis.url));
-  await expect.poll(() => redis.call("HEXISTS", KEY, "account:expired"), SOON).toBe(0);
-  expect(await redis.call("HEXISTS", KEY, "account:current")).toBe(1);
+  const claims = async () => (await redis.call("HKEYS", KEY)).filter((field) => field.includes(":")).sort();
+  await expect.poll(claims, SOON).toEqual(claimsOf("current"));
 });
 
 test("rediss:// connects through a front that chooses its certificate by SNI", async () => {

@@ -26,7 +26,7 @@ test("with every table published, the schema migrates, and saves and erasures wo
   await checkSchema1(database);
   await disconnect(url);
   await store(database, "ada", { gold: 1 });
-  await database.records.replace("bob", undefined);
+  await database.accounts.replace("bob", undefined);
   expect(await loadData(await openSql(url), "ada")).toEqual({ gold: 1 });
   const keyless = `SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace
     AND oid NOT IN (SELECT indrelid FROM pg_index WHERE indisprimary)`;
@@ -94,7 +94,7 @@ test("a URL with two hosts follows a failover, and no partial write lands on wha
     );
   expect(await trade({ gold: 3 }, { base: 2 }, { base: 1 })).toEqual(["other base", "other base"]);
   expect(await loadData(database, "cy")).toEqual({});
-  expect((await database.records.read("ada")).data).toContain('{"gold":1,"gems":1}');
+  expect((await database.accounts.read("ada")).data).toContain('{"gold":1,"gems":1}');
   expect(await trade({ gold: 3, gems: 2 })).toBeUndefined();
   for (const account of ["ada", "bob"]) expect(await loadData(database, account)).toEqual({ gold: 3, gems: 2 });
 });

@@ -53,7 +53,7 @@ test("saves fail while the server is down, and work again once it is back, with 
   await postgres.stop();
   await expect(save()).rejects.toMatchObject({ name: "Error" });
   await postgres.start();
-  expect((await database.records.read("ada")).data).toContain('"gold":1');
+  expect((await database.accounts.read("ada")).data).toContain('"gold":1');
   await save();
   expect(await loadData(database, "ada")).toEqual({ gold: 2 });
 });

@@ -41,6 +41,7 @@ const LASTING = new Set([
   "Records.kinds",
   "RecordLayout.digests",
   "RecordLayout.indexNames",
+  "RecordLayout.partNames",
   "Object.spent",
   "LevelTimers.running",
   "MessageBudget.sent",

@@ -1,4 +1,4 @@
-import { MARKET_DEEDS, moveBetweenBanks } from "../market.js";
+import { banks, lots, MARKET_DEEDS, moveBetweenBanks, putOffBank, readBank, tradeElsewhere } from "../market.js";
 import { LONE_MISHAPS, MISHAPS } from "../mishaps.js";
 import { randomPlan } from "../plan.js";
 import { STEPS, takeSteps } from "../steps.js";
@@ -34,19 +34,47 @@ export async function economy(world) {
   await finish(world, () => overdue(world));
 }
 
-/** Three nodes never stop wanting the same banks, in any order. Each transaction must have its turn soon. */
+/** A lone server's banks change between a read and its commit, and between their time being found and its expiry. */
+export async function races(world) {
+  const { dice } = world;
+  await world.start({ ...randomPlan(dice), ...RECORDS, leaseMs: undefined });
+  addCrowd(world, dice.int(3, 6));
+  startFaults(world);
+  world.faults = { ...world.faults, hookActs: 0.3, studioMs: dice.pick([100, 400]) };
+  const deeds = { readBank: { weight: 1, act: readBank }, putOffBank: { weight: 1, alone: true, act: putOffBank } };
+  world.deeds = Object.entries(deeds).map(([name, deed]) => ({ ...deed, name }));
+  const steps = [...dice.favour(STEPS), { name: "tradeElsewhere", weight: 3, act: tradeElsewhere }];
+  await takeSteps(world, steps, 80, 500);
+  await finish(world, () => overdue(world));
+}
+
+/** Starts a transaction on the node, if it has a room, and requires that it has its turn soon. */
+function startFairly(world, node, start) {
+  const [stage] = node.stages;
+  if (!stage) return;
+  node.run(async () => {
+    const startMs = world.timeline.nowMs;
+    const { ok, reason } = await start({ stage, room: stage.room, world, dice: world.dice });
+    const tookMs = world.timeline.nowMs - startMs;
+    if (!ok || tookMs > FAIR_WAIT_MS) world.fail(`A transaction gave ${reason ?? "ok"} after ${tookMs} ms`);
+  });
+}
+
+/** Three nodes never stop wanting the same banks, in any order. Then one never stops using a bank that another wants once. */
 export async function rush(world) {
   const { dice, timeline } = world;
   await seatCrowd(world, 6, { capacity: 1 }, RECORDS);
   world.faults = { ...world.faults, redisMs: dice.pick([1, 20]), studioMs: dice.pick([40, 100]) };
   for (const endMs = timeline.nowMs + RUSH_MS; timeline.nowMs < endMs; await timeline.run(dice.int(1, 40))) {
-    const node = dice.pick(world.nodes);
-    const [stage] = node.stages;
-    if (!stage) continue;
-    node.run(async () => {
-      const { ok, reason, tookMs } = await moveBetweenBanks({ stage, room: stage.room, world, dice });
-      if (!ok || tookMs > FAIR_WAIT_MS) world.fail(`A transaction gave ${reason ?? "ok"} after ${tookMs} ms`);
-    });
+    startFairly(world, dice.pick(world.nodes), moveBetweenBanks);
+  }
+  const [busy, other] = world.nodes.filter(({ stages }) => stages.size > 0);
+  // Each keeps the bank while a new lot is loaded, so the bank always has a user, or someone waiting.
+  const withNewLot = ({ room }) => room.transact([banks.at("a"), lots.at(`${world.serial()}`)], () => undefined);
+  for (let sinceMs = 0; sinceMs < FAIR_WAIT_MS + 500; sinceMs += 5) {
+    startFairly(world, busy, withNewLot);
+    if (other && sinceMs === 200) startFairly(world, other, withNewLot);
+    await timeline.run(5);
   }
   await finish(world);
 }
