@@ -26,22 +26,27 @@ function acrossGap(terrain: Terrain, top: Vector, depthCm: number, floorZ: numbe
   const bottomZ = Number.isFinite(floorZ) ? floorZ : solid.heightBelow(top, depthCm + widestCm * risePerCm, query);
   const standsOut = (z: number, awayCm: number): boolean =>
     z >= top.z - depthCm && z - bottomZ > risePerCm * awayCm + 1;
-  const hasFarSide = (rim: Vector): boolean => {
+  const farSideZ = (rim: Vector): number | undefined => {
     const rimCm = flatDistance(rim, top);
     for (let awayCm = GAP_LOOK_CM; rimCm + awayCm <= widestCm; awayCm += GAP_LOOK_CM) {
-      const far = between(top, { ...rim, z: top.z }, -awayCm / (rimCm || 1));
-      if (standsOut(solid.heightBelow(far, depthCm, query), awayCm)) return true;
+      const z = solid.heightBelow(between(top, { ...rim, z: top.z }, -awayCm / (rimCm || 1)), depthCm, query);
+      if (standsOut(z, awayCm)) return z;
     }
-    return false;
+    return undefined;
   };
   const rims = solid
     .rimsBelow(top, depthCm, agent.radiusCm / 2, query)
     .filter((each) => standsOut(each.z, flatDistance(each, top)))
     .sort((a, b) => Math.round(flatDistance(a, top) - flatDistance(b, top)) || b.z - a.z);
   // The nearest rim may be the end of the gap, with nothing across from it.
-  if (!rims.some(hasFarSide)) return floorZ;
-  // What lies between the two sides may be a face that is too steep to be a floor, and no hole.
-  return Math.max((rims[0] as Vector).z, solid.heightBelow(top, depthCm, query, "anything"));
+  for (const rim of rims) {
+    const farZ = farSideZ(rim);
+    if (farZ === undefined) continue;
+    // What lies between the two sides may be a face that is too steep to be a floor, and no hole.
+    const faceZ = solid.heightBelow(top, depthCm, query, "anything");
+    return faceZ >= Math.min(rim.z, farZ) ? faceZ : (rims[0] as Vector).z;
+  }
+  return floorZ;
 }
 
 /** The height at which feet rest, from `upCm` above a point to `downCm` below it. -Infinity if there is no floor. */

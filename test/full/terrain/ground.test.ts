@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
 import { seededRandom } from "../../../src/runtime/random.js";
+import { footingZ } from "../../../src/terrain/ground.js";
+import { loadTerrain } from "../../../src/terrain/load.js";
+import { terrainSchema } from "../../../src/terrain/settings.js";
+import { freely } from "../../../src/terrain/solid.js";
 import { box, hillsObj, meshFile, objOf } from "../../terrain/meshes.js";
 import { tryGround } from "../../terrain/trials.js";
 
@@ -60,11 +64,6 @@ const LEVELS = {
     const ramp = { ...box([0, 600], [gapCm, 400], [-20, 0]), rise: riseCm };
     return { text: objOf([...floors, ramp]), anywhere: onTopOf(floors) };
   },
-  ledges(random) {
-    const slope = { ...box([0, 400], [0, 200], [-120, -within(random, [75, 85])]), rise: 40 };
-    const floor = box([-200, 400], [-200, 0], [-120, 0]);
-    return { text: objOf([floor, slope, box([-200, 0], [0, 200], [-120, 0])]), anywhere: onTopOf([floor]) };
-  },
   twists(random) {
     const heights = Array.from({ length: 81 }, () => within(random, [0, 80]) / 100);
     const corners = heights.map((z, at) => `v ${4 * Math.floor(at / 9)} ${z} ${4 * (at % 9)}`);
@@ -110,3 +109,25 @@ test.each(cases)(
     expect(walks.filter((walk) => walk.outcome !== "arrived" || isShort(walk))).toEqual([]);
   },
 );
+
+const LOW = box([-400, 0], [0, 400], [-300, 0]);
+const high = (fromX) => box([fromX, 400], [0, 400], [-300, 40]);
+const NONE = Number.NEGATIVE_INFINITY;
+
+test.each([
+  ["a gap, feet are level with the nearer side", meshFile([LOW, high(26)]), [0, 0, 40]],
+  [
+    "a face that is too steep to be a floor, feet are on it",
+    meshFile([LOW, { ...box([0, 25], [0, 400], [-300, 0]), rise: 40 }, high(25)]),
+    [0, 8, 32],
+  ],
+  [
+    "a drop to a slope, there is no footing until the slope is within reach",
+    meshFile([LOW, { ...box([0, 400], [0, 400], [-300, -70]), rise: 200 }]),
+    [0, NONE, -60],
+  ],
+])("over %s", (_, file, heights) => {
+  const terrain = loadTerrain(terrainSchema.parse(file));
+  const found = [-5, 5, 20].map((x) => footingZ(terrain, { x, y: 200, z: 0 }, 64, 64, freely(new Set())));
+  expect(found.map((z) => Math.round(z) + 0)).toEqual(heights);
+});
