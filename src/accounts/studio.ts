@@ -6,13 +6,14 @@ import type { Destination, Identity, Migrations, Party } from "../game/game.js";
 import type { SavedPlace } from "../persistence/storage.js";
 import type { Store } from "../persistence/store.js";
 
+const MAX_ACCOUNT_LENGTH = 256;
 const MAX_ROLES = 256;
 const MAX_ROLE_LENGTH = 256;
 
 export const partySchema = z.object({ key: z.string().min(1).max(MAX_KEY_LENGTH), size: z.int().min(1) });
 
 export const loginSchema = z.object({
-  account: z.string().min(1).max(256),
+  account: z.string().min(1).max(MAX_ACCOUNT_LENGTH),
   name: z.string().optional(),
   party: partySchema.optional(),
   roles: z.array(z.string().max(MAX_ROLE_LENGTH)).max(MAX_ROLES).optional(),

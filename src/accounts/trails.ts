@@ -3,9 +3,11 @@ import type { Timer } from "../jobs/job-timer.js";
 import type { Environment } from "../runtime/environment.js";
 import { cut } from "../runtime/limits.js";
 
+/** Entries wait this long, so that many share one write. A crash loses those that are waiting. */
 const TRAIL_WRITE_MS = 2000;
 /** Saves share the database's thread, and must not wait long behind a batch. */
 const TRAIL_BATCH_ENTRIES = 500;
+/** Bounds the memory that entries take while the database is down. More are dropped and counted. */
 const MAX_UNWRITTEN_ENTRIES = 50_000;
 const MAX_TRAIL_TEXT_LENGTH = 256;
 

@@ -1,5 +1,6 @@
 import type { View } from "./directory.js";
 
+/** Bounds the list when nodes keep dying under new URLs. The oldest is forgotten. */
 const MAX_LOST_NODES = 100;
 const LOST_NODE_KEPT_MS = 24 * 60 * 60_000;
 

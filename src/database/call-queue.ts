@@ -6,6 +6,7 @@ const MAX_CALLS_PER_TRANSACTION = 500;
 const TRANSACTION_BYTES = 4 * 2 ** 20;
 /** About the most text that the game thread is given to parse in one go. */
 const REPLY_BYTES = 2 ** 20;
+/** While the database is failing, a call that has waited this long fails too, so that no login waits for ever. */
 const CALL_TIMEOUT_MS = 10_000;
 
 type Waiting = Request & { readonly sinceMs: number };

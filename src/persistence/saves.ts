@@ -11,6 +11,7 @@ import type { Storage } from "./storage.js";
 
 /** The wait after a failed save. It doubles with each failure up to LONGEST_RETRY_MS, unless the server is stopping. */
 const FIRST_RETRY_MS = 500;
+/** So that saves go on soon after a long outage ends. */
 const LONGEST_RETRY_MS = 8000;
 
 /** Saving pauses after it has encoded or compared about this many objects, which takes a few milliseconds. */
