@@ -135,7 +135,7 @@ test.each(guides)("the commands in $name work, and print what it says", async ({
     ...(needs("postgres://") && { "postgres://game:PASSWORD@127.0.0.1:5432/game": (await startPostgres()).url }),
     ...(needs("redis://") && { "redis://127.0.0.1:6379": (await startSettledRedis()).url }),
   };
-  let server;
+  let server: Awaited<ReturnType<typeof startServer>>;
   for (const { script: written, prints } of commands) {
     const script = replaceAll(written, services);
     // The starter's test follows the Dockerfile's steps, since Docker itself is not at hand.
