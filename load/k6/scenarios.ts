@@ -2,7 +2,7 @@ import "./text-encoding.js";
 import { SharedArray } from "k6/data";
 import execution from "k6/execution";
 import { Counter, Trend } from "k6/metrics";
-import { wander } from "../../src/cli/bots/wander.js";
+import { Walker } from "../../src/cli/bots/walker.js";
 import { createZoneClient, type Outcome, RefusalReason, type ZoneClient } from "../../src/client/index.js";
 import { clock, K6Socket } from "./platform.js";
 import type { Settings } from "./settings.js";
@@ -41,12 +41,13 @@ export const options = {
 /** Joins once, and walks until the scenario ends. */
 export function walk(): Promise<void> {
   return play(async (client) => {
-    const stop = wander(client, gait, clock, (latencyMs) => {
+    const walker = new Walker(client, gait, clock, (latencyMs) => {
       echoTime.add(latencyMs);
       echoes.add(1);
     });
+    walker.wander();
     if (await join(client)) await pause(execution.scenario.startTime + settings.duration * 1000 - clock.now());
-    stop();
+    walker.stop();
   });
 }
 

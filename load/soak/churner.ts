@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { wander } from "../../src/cli/bots/wander.js";
+import { Walker } from "../../src/cli/bots/walker.js";
 import { mintToken } from "../../src/cli/mint.js";
 import { ChatScope, createZoneClient, LevelType, type ZoneClient } from "../../src/client/node.js";
 import { systemClock } from "../../src/client/platform.js";
@@ -32,8 +32,9 @@ function logIn({ url, secret }: Target, account: string): Login {
   }
   const token = (): Promise<string> => mintToken({ secret, account, ttlSeconds: 300 });
   const client = createZoneClient({ url, token, WebSocket: Cuttable });
-  const stopWalking = wander(client, GAIT, systemClock, () => undefined);
-  client.on("closed", stopWalking);
+  const walker = new Walker(client, GAIT, systemClock, () => undefined);
+  walker.wander();
+  client.on("closed", () => walker.stop());
   void client.connect();
   void client.join({ level: LevelType.BASE });
   return { account, client, cut: (): void => socket?.terminate() };

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -28,6 +28,15 @@ export function folderWith(files = {}) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
   }
+  return folder;
+}
+
+/** A studio's folder that holds these files, with this checkout and Protobuf as its packages. */
+export function projectWith(files) {
+  const folder = folderWith({ "package.json": '{ "type": "module" }', ...files });
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(ROOT, join(folder, "node_modules/zoneline"), "junction");
+  symlinkSync(join(ROOT, "node_modules/@bufbuild"), join(folder, "node_modules/@bufbuild"), "junction");
   return folder;
 }
 

@@ -22,7 +22,7 @@ export function urlOption(): Option {
 
 const hints: Partial<Record<CloseReason, string>> = {
   unreachable: "\nStart a server with `zoneline serve`, or name one with --url.",
-  unauthorized: "\nSet ZONELINE_JWT_SECRET to the server's secret.",
+  unauthorized: "\nSet ZONELINE_JWT_SECRET to the server's secret, or give a `token` function with --script.",
 };
 
 export function cannotConnect(urls: string[], { reason, detail }: Closed): string {

@@ -1,17 +1,19 @@
-import type { Histogram } from "node:perf_hooks";
-import { increment, type Swarm } from "./swarm.js";
+import { increment, type Timing } from "./measures.js";
+import type { Swarm } from "./swarm.js";
 
 const mostChannelsListed = 8;
 
 export function progressLine(swarm: Swarm, elapsedMs: number): string {
   const { seated, queued, channels } = census(swarm);
+  const thrown = [...swarm.measures.errors.values()].reduce((sum, count) => sum + count, 0);
   return [
     `${Math.round(elapsedMs / 1000)} s`,
     `${number(seated)}/${number(swarm.options.count)} joined`,
     queued > 0 && `${number(queued)} queued`,
     swarm.failed.size > 0 && `${number(swarm.failed.size)} failed`,
     plural(channels.length, "channel"),
-    `echo ${percentiles(swarm.echoMicroseconds)}`,
+    thrown > 0 && plural(thrown, "script error"),
+    `echo ${percentiles(swarm.measures.echo)}`,
   ]
     .filter(Boolean)
     .join(" | ");
@@ -19,23 +21,41 @@ export function progressLine(swarm: Swarm, elapsedMs: number): string {
 
 export function summary(swarm: Swarm): string {
   const { seated, queued, channels } = census(swarm);
-  const { playerSeconds } = swarm;
+  const { playerSeconds, join, echo, corrections, refusals, closes, timings, errors } = swarm.measures;
   const rate = (unit: "frames" | "bytes"): number =>
     swarm.clients.reduce((sum, client) => sum + client.traffic[unit], 0) / playerSeconds;
   const rows = {
     joined: `${number(seated)} of ${number(swarm.options.count)}${queued > 0 ? `, ${number(queued)} queued` : ""}`,
     channels: describeChannels(channels),
-    "join time": percentiles(swarm.joinMicroseconds),
-    "move to echo": percentiles(swarm.echoMicroseconds),
+    "join time": percentiles(join),
+    "move to echo": percentiles(echo),
     down:
       playerSeconds > 0 ? `${rate("frames").toFixed(1)} frames, ${number(rate("bytes"))} bytes per player-second` : "-",
-    corrections: number(swarm.corrections),
-    refusals: describeCounts(swarm.refusals),
-    closes: describeCounts(swarm.closes),
+    corrections: number(corrections),
+    refusals: describeCounts(refusals),
+    closes: describeCounts(closes),
   };
-  return Object.entries(rows)
-    .map(([label, value]) => `${label.padEnd(14)}${value}\n`)
-    .join("");
+  const scriptRows = [
+    ...[...timings].map(([name, timing]): Row => [name, describeTiming(timing)]),
+    ...[...errors].map(([text, count]): Row => ["script threw", `${plural(count, "time")}: ${text}`]),
+  ];
+  return [Object.entries(rows), scriptRows].map(table).filter(Boolean).join("\n");
+}
+
+type Row = [label: string, value: string];
+
+function table(rows: Row[]): string {
+  const width = Math.max(12, ...rows.map(([label]) => label.length));
+  return rows.map(([label, value]) => `${label.padEnd(width)}  ${value}\n`).join("");
+}
+
+function describeTiming(timing: Timing): string {
+  const { microseconds, failures } = timing;
+  const parts = [
+    microseconds.count > 0 && `${plural(microseconds.count, "time")}, ${percentiles(timing)}`,
+    failures.size > 0 && `failed: ${describeCounts(failures)}`,
+  ];
+  return parts.filter(Boolean).join("; ") || "-";
 }
 
 interface Channel {
@@ -72,7 +92,7 @@ function describeCounts(counts: Map<string, number>): string {
   return [...counts].map(([reason, count]) => `${number(count)} ${reason}`).join(", ") || "none";
 }
 
-function percentiles(microseconds: Histogram): string {
+function percentiles({ microseconds }: Timing): string {
   if (microseconds.count === 0) return "-";
   return [50, 99].map((rank) => `p${rank} ${number(microseconds.percentile(rank) / 1000)} ms`).join(", ");
 }

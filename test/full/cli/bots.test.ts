@@ -1,8 +1,11 @@
 import { execFile } from "node:child_process";
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { StringValueSchema } from "@bufbuild/protobuf/wkt";
 import { expect, onTestFinished, test } from "vitest";
-import { defineGame } from "../../../src/index.js";
+import { defineGame, defineShared } from "../../../src/index.js";
 import { scriptedServer, welcome } from "../../client/stage.js";
+import { folderWith, projectWith } from "../../support/cli.js";
 import { metricsReach, startServer, walk } from "../../support/server.js";
 
 const secret = "a secret of at least thirty-two bytes";
@@ -110,3 +113,80 @@ test.each(["--count 0", "--count 1.5", "--level moon", "--url 127.0.0.1", "--rat
     expect([code, stderr]).toEqual([1, expect.stringContaining(`option '${bad.split(" ")[0]} `)]);
   },
 );
+
+function scripted(body, flags) {
+  const source = `import { defineBot } from "zoneline/bots";
+    import { StringValueSchema as Text } from "@bufbuild/protobuf/wkt";
+    export default defineBot({ ${body} });`;
+  return bots(`--script ${join(projectWith({ "bot.ts": source }), "bot.ts")} ${flags}`);
+}
+
+test("a script logs in with its own token, plays a character, walks, and has its timings in the summary", async () => {
+  const said = [];
+  const lobby = defineShared({
+    name: "lobby",
+    input: StringValueSchema,
+    output: StringValueSchema,
+    start: () => ({
+      async request(player, { value }) {
+        if (player.character) said.push(`${player.account}: ${value}`);
+        else if ((await player.createCharacter(value, {})).ok) await player.play(value);
+        return { value };
+      },
+    }),
+  });
+  const server = await startServer({
+    ...level({ spawns: [{ x: 0, y: 0 }], game: defineGame({ open: () => ({ allowMove: (_, { y }) => y < 50 }) }) }),
+    authenticate: ({ token }) => (token.startsWith("ticket ") ? { account: token.slice(7) } : undefined),
+    place: () => ({ level: "base" }),
+    database: join(folderWith(), "game.db"),
+    characters: { max: 1 },
+    shared: [lobby],
+  });
+  const script = `
+    token: ({ number }) => "ticket player" + number,
+    async play({ client, account, join, walkTo, time }) {
+      const lobby = client.game({ handler: "lobby", input: Text, output: Text });
+      await time("enter", () => lobby.request({ value: account }));
+      await join();
+      await time("buy", () => client.game({ handler: "shop", input: Text, output: Text }).request({}));
+      const walks: unknown[] = [await walkTo({ x: 120.2, y: 0 }), client.objects.get(client.id).x];
+      await lobby.request({ value: [...walks, await walkTo({ x: 120, y: 500 })].join() });
+      setInterval(() => {}, 1000);
+    }`;
+  const run = scripted(script, `--count 2 --url ${server.url}`);
+  await expect
+    .poll(() => said.toSorted(), { timeout: 20_000 })
+    .toEqual(["player1: true,120,false", "player2: true,120,false"]);
+  const { code, stdout } = await run.interruptAt(/2\/2 joined/);
+  expect(stdout).toMatch(/^join time +p50 .*^refusals +none$/ms);
+  expect(stdout).toMatch(/^enter +2 times, p50 [\d,]+ ms, p99 [\d,]+ ms\nbuy +failed: 2 invalid\n$/m);
+  expect(code).toBe(0);
+});
+
+test("what a script throws is counted with its line, and the other bots play on", async () => {
+  const script = `async play(bot) {
+    await bot.join();
+    if (bot.number < 3) throw new Error("no gold");
+    void Promise.reject("forgotten");
+    bot.client.on("chat", () => bot.missing());
+    bot.client.chat("hello");
+    bot.wander();
+    for (;;) await bot.time("ping", bot.client.ping).then(() => bot.sleep(200));
+  }`;
+  const run = scripted(script, `--count 3 --url ${(await startServer()).url}`);
+  const { code, stdout } = await run.interruptAt(/1\/3 joined \| 2 failed.*4 script errors \| echo p50/);
+  expect(stdout).toMatch(/^script threw +2 times: no gold, at .*bot\.ts:5:/m);
+  expect(stdout).toMatch(/^script threw +1 time: forgotten$/m);
+  expect(stdout).toMatch(/^script threw +1 time: bot.missing is not a function, at .*bot\.ts:7:/m);
+  expect(code).toBe(1);
+});
+
+test.each([
+  ["plays() {}", /--script: .*bot\.ts must have `export default defineBot/],
+  ['token: "same", play() {}', /`token` in .* must be a function/],
+  ["token() {}, play() {}", /token_failed \(the script's token for bot-1 is undefined/],
+])("a script with %s is refused, with the cause", async (script, message) => {
+  const ended = await scripted(script, `--count 1 --url ${(await startServer()).url}`);
+  expect(ended).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+});
