@@ -2,10 +2,17 @@ import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 import { createPipe, PipeReader, PipeWriter } from "./pipe.js";
-import type { Command, Report, Signal, SocketSettings, SocketStatus, WorkerData } from "./thread-protocol.js";
+import {
+  Command,
+  type Report,
+  type Signal,
+  type SocketSettings,
+  type SocketStatus,
+  type WorkerData,
+} from "./thread-protocol.js";
 
-/** Commands are handed over once they come to this much, so that sending overlaps a long tick. */
-const BATCH_BYTES = 128 * 1024;
+/** Commands are handed over once they come to this much, so that sending overlaps a long tick. It is half of the ring. */
+const BATCH_BYTES = 256 * 1024;
 
 /** With this much output queued, the game thread blocks until the socket thread has taken some. Nothing is dropped. */
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -80,7 +87,10 @@ export class SocketThread {
     const { commands, status } = this;
     if (!this.worker || status.closed[0]) return;
     commands.write(command, number, first, second);
-    if (commands.unflushedBytes >= BATCH_BYTES) commands.flush();
+    if (commands.unflushedBytes >= BATCH_BYTES) {
+      commands.write(Command.MoreFollows, 0);
+      commands.flush();
+    }
     while (commands.unflushedBytes > MAX_OUTPUT_BYTES && !Atomics.load(status.closed, 0)) {
       commands.waitForSpace(SOCKET_WAIT_MS);
       commands.flush();

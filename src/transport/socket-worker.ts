@@ -37,6 +37,7 @@ let alarm: { readonly number: number; readonly dueMs: number; isDue: boolean } |
 let alarmTimeout: NodeJS.Timeout | undefined;
 /** Whether there is a report that should not be held. */
 let isUrgent = false;
+let moreFollows = false;
 let pausedMs = 0;
 
 function scheduleEndOfTurn(): void {
@@ -45,6 +46,8 @@ function scheduleEndOfTurn(): void {
 }
 
 function obey(command: Command, number: number, bytes: Uint8Array): void {
+  moreFollows = command === Command.MoreFollows;
+  if (moreFollows) return;
   if (command === Command.Publish) sockets.publish(bytes.subarray(0, number), bytes.subarray(number));
   else if (command === Command.SetAlarm) alarm = { number, dueMs: parseAlarm(bytes), isDue: false };
   else if (command === Command.CheckBacklogs) checkBacklogs();
@@ -54,6 +57,18 @@ function obey(command: Command, number: number, bytes: Uint8Array): void {
   // uWS sends publishes as the event loop turns, so a pause now would hold them back.
   mayPause = false;
   scheduleEndOfTurn();
+}
+
+/** While a long tick is being sent, reads wait. They would delay its last frames, and are needed only for the next tick. */
+function obeyAll(): void {
+  commands.read(obey);
+  if (!moreFollows) return;
+  const untilMs = sharedMs() + MAX_HOLD_MS;
+  while (moreFollows && sharedMs() < untilMs) {
+    moreFollows = false;
+    pause();
+    commands.read(obey);
+  }
 }
 
 function endTurn(): void {
@@ -79,7 +94,7 @@ function endTurn(): void {
 
 /** Carries out the commands that have come, and makes sure that the thread wakes for the alarm. */
 function planNextTurn(): void {
-  commands.read(obey);
+  obeyAll();
   // Read once: by a second reading it could be negative, and Node 24 prints a warning for such a timeout.
   const waitMs = msUntilAlarm();
   if (alarm && waitMs <= 0) {
@@ -170,7 +185,7 @@ process.on("uncaughtException", (error) => {
 });
 port.on("message", (signal: Signal) => {
   if (status.closed[0]) return;
-  commands.read(obey);
+  obeyAll();
   if (signal === "exit") destroy();
   else scheduleEndOfTurn();
 });

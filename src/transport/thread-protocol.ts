@@ -21,6 +21,8 @@ export enum Command {
   CheckBacklogs,
   /** Asks for a round of reads at the time in the bytes, and then `AlarmRang`. It replaces any earlier alarm. No slot. */
   SetAlarm,
+  /** Ends a batch that the game thread has handed over in the middle of its work. No slot. */
+  MoreFollows,
   /** Stops listening, and asks for `Stopped`. No slot. */
   Stop,
   /** The last command. The thread ends once its close frames have been sent. No slot. */

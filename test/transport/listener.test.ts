@@ -188,6 +188,16 @@ test("frames larger than the memory that the threads share arrive whole and in o
   expect(heard.join() === [...texts, "end"].join()).toBe(true);
 });
 
+test("a publish that fills a batch is sent though nothing follows it, and reads go on", async () => {
+  const { listener, connect } = await listen();
+  const { connection, socket, heard, echo } = await connect();
+  connection.subscribe("cell");
+  listener.publish("cell", Buffer.alloc(300_000, "a"));
+  await once(socket, "message");
+  await echo("end");
+  expect(heard.map(({ length }) => length)).toEqual([300_000, 3]);
+});
+
 test("moves count against the packet rate, and a text frame is no move", async () => {
   const { errors, connect } = await listen({ limits: { packets: { perSecond: 1, burst: 5 } } });
   const [within, beyond, texter] = [await connect(), await connect(), await connect()];
