@@ -1,27 +1,25 @@
-/** An entry is a slot and then this many bits of version, which is enough for a change in every tick of the longest lap. */
-const VERSION_BITS = 14;
-const VERSION_MASK = (1 << VERSION_BITS) - 1;
+/** More than an object can have, even if it changes in every tick of the longest lap. */
+const VERSIONS = 2 ** 14;
+
+/** A baseline makes the list long. It keeps this much of that room. */
+const SPARE_ENTRIES = 256;
 
 /**
  * Which version one client has of each object. Nearly all are 0, so it lists only the others: an array by slot for each
  * client would not stay in the processor's cache. It is unpacked into one such array while the client's frame is made.
  */
 export class HeldVersions {
-  private entries = new Int32Array(128);
+  /** Each is a slot times `VERSIONS`, plus its version. A later entry overrides an earlier one. */
+  private readonly entries: number[] = [];
   private count = 0;
 
   get(slot: number): number {
-    const entry = this.entries.subarray(0, this.count).findLast((each) => each >>> VERSION_BITS === slot);
-    return (entry ?? 0) & VERSION_MASK;
+    const entry = this.entries.slice(0, this.count).findLast((each) => slotIn(each) === slot);
+    return (entry ?? 0) % VERSIONS;
   }
 
   set(slot: number, version: number): void {
-    if (this.count === this.entries.length) {
-      const larger = new Int32Array(2 * this.count);
-      larger.set(this.entries);
-      this.entries = larger;
-    }
-    this.entries[this.count++] = (slot << VERSION_BITS) | version;
+    this.entries[this.count++] = slot * VERSIONS + version;
   }
 
   /** `bySlot` must be all zeros. */
@@ -29,7 +27,7 @@ export class HeldVersions {
     const { entries, count } = this;
     for (let index = 0; index < count; index++) {
       const entry = entries[index] as number;
-      bySlot[entry >>> VERSION_BITS] = entry & VERSION_MASK;
+      bySlot[slotIn(entry)] = entry & (VERSIONS - 1);
     }
   }
 
@@ -38,12 +36,17 @@ export class HeldVersions {
     const { entries, count } = this;
     let kept = 0;
     for (let index = 0; index < count; index++) {
-      const slot = (entries[index] as number) >>> VERSION_BITS;
+      const slot = slotIn(entries[index] as number);
       const version = bySlot[slot] as number;
       if (version === 0) continue;
       bySlot[slot] = 0;
-      entries[kept++] = (slot << VERSION_BITS) | version;
+      entries[kept++] = slot * VERSIONS + version;
     }
     this.count = kept;
+    if (entries.length > kept + SPARE_ENTRIES) entries.length = kept;
   }
+}
+
+function slotIn(entry: number): number {
+  return (entry / VERSIONS) | 0;
 }

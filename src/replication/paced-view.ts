@@ -9,8 +9,9 @@ const FIRST_NEAR_CM = 500;
 
 /** Of the objects that are ranked in a tick, the unrestricted ones that are in sight from one cell. */
 export class Sight extends SlotSet {
-  /** How many of the ranked objects are not among them. */
-  missing = 0;
+  count = 0;
+  /** Whether they are all that is ranked. */
+  isEverything = false;
 }
 
 /** What one client whose view is over the budget has been sent. */
@@ -44,7 +45,7 @@ export class PacedView implements Viewpoint {
 
   /** It does what `sees` does, with no branches. */
   keepVisible(slots: Int32Array, count: number): number {
-    if (this.sight.missing === 0) return count;
+    if (this.sight.isEverything) return count;
     const { words: unrestricted } = this.sight;
     const known = this.viewer.known?.all.reserve(32 * unrestricted.length) ?? unrestricted;
     let kept = 0;

@@ -116,12 +116,13 @@ export class Pacer {
       for (const cell of from.around) seenBy.set(cell, [...(seenBy.get(cell) ?? []), sight]);
     }
     for (const object of scene.dirty) {
+      // One that has left every sight is spawned afresh if it comes back.
       if (!seenBy.has(object.cell)) backlog.remove(object.slot);
       else if (object.sentCell && object.hasChanged) backlog.add(object);
     }
     backlog.giveTurns(allowedBytes, slotCount, this.budget.tickMs);
     this.rank(seenBy);
-    for (const sight of sights.values()) sight.missing += this.nearest.count;
+    for (const sight of sights.values()) sight.isEverything = sight.count === this.nearest.count;
   }
 
   /** `seenBy` has, for each cell that is in sight, the sights that take it in. */
@@ -137,7 +138,7 @@ export class Pacer {
       if (object.restriction) continue;
       for (const sight of sights) {
         sight.add(slot);
-        sight.missing--;
+        sight.count++;
       }
     }
     nearest.sort();

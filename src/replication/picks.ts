@@ -89,6 +89,7 @@ export class Picks {
       start = row + 1;
     }
     this.addRun(start, slots.length);
+    // These are new to the client's list.
     for (let index = 0; index < this.count; index++) {
       if (this.versions[index] === 0) client.set(this.slots[index] as number, 0);
     }
@@ -133,6 +134,7 @@ export class Picks {
       if ((columns & (1 << column)) === 0) continue;
       const start = at + 1 + lengthBytes;
       const end = this.writeColumn(column, moveCount, far.copy(column, runs, runsEnd, view, start));
+      // The client may have skipped every far row that moved.
       if (end === start) break;
       bytes[at] = COLUMN_TAGS[column] as number;
       writePadded(bytes, at + 1, end - start, lengthBytes);

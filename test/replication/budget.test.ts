@@ -104,6 +104,16 @@ test("the nearest 40 and the focus come in every tick, even past the budget, and
   expect(walkers.filter((each) => !isExact(ada, each))).toEqual([]);
 });
 
+test("jumps across the largest level arrive exactly, in rows and columns of any length", async () => {
+  const level = { viewBytesPerSecond: 200_000 };
+  const { players, walkers, act, zone, isExact, random } = await huddle({ monsters: 4000, sideCm: 1e9, level });
+  const anyCm = () => Math.floor(1e9 * random() ** 12);
+  for (let tick = 0; tick < 6; tick++) await act(() => walkers.map((each) => each.moveTo({ x: anyCm(), y: anyCm() })));
+  expect(walkers.some((walker) => !isExact(players[0], walker))).toBe(true);
+  await zone.advance(1000);
+  expect(walkers.filter((walker) => !isExact(players[0], walker))).toEqual([]);
+});
+
 test("in a crowd, a cosmetic message goes only where its source is at the full rate, and no other is lost", async () => {
   const { players, walkers, walk, room, act, zone } = await huddle(SMALL);
   const [ada] = players;

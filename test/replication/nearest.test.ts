@@ -1,0 +1,42 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Nearest, ranked } from "../../src/replication/nearest.js";
+import { seededRandom } from "../../src/runtime/random.js";
+
+const centre = fc.oneof(fc.integer({ min: -500, max: 500 }), fc.constantFrom(-999e6, 999e6));
+const cluster = fc.record({ x: centre, y: centre, count: fc.nat(200), sideCm: fc.constantFrom(1, 30, 3000, 1e6) });
+const search = fc.record({
+  clusters: fc.array(cluster, { minLength: 1, maxLength: 4 }),
+  nearSquared: fc.constantFrom(1e-9, 500 ** 2, 1e15, Number.POSITIVE_INFINITY),
+  seenOneIn: fc.constantFrom(1, 3),
+});
+
+test("however objects are spread, a search finds at least the nearest 40 that a viewer sees, and no others", () => {
+  const nearest = new Nearest();
+  const property = fc.property(search, ({ clusters, nearSquared, seenOneIn }) => {
+    const random = seededRandom(clusters.length);
+    const near = (cm, sideCm) => cm + Math.floor(random() * sideCm);
+    const objects = clusters
+      .flatMap(({ x, y, count, sideCm }) => Array.from({ length: count + 1 }, () => [near(x, sideCm), near(y, sideCm)]))
+      .map(([x, y], slot) => ({ x, y, slot }));
+    nearest.reset(objects.length);
+    for (const object of objects) nearest.add(object);
+    nearest.sort();
+    const sees = (slot) => slot % seenOneIn === 0;
+    const keepVisible = (slots, count) => {
+      const kept = slots.slice(0, count).filter(sees);
+      slots.set(kept);
+      return kept.length;
+    };
+    const place = (object) => ({ x: ranked(object.x, object), y: ranked(object.y, object) });
+    const viewer = { ...place(objects.at(-1)), nearSquared, keepVisible };
+    const found = [...nearest.found.subarray(0, nearest.to(viewer))];
+    const away = (slot) => (place(objects[slot]).x - viewer.x) ** 2 + (place(objects[slot]).y - viewer.y) ** 2;
+    const seen = objects.map(({ slot }) => slot).filter(sees);
+    const due = seen.sort((a, b) => away(a) - away(b)).slice(0, 41);
+    expect(found).toEqual(expect.arrayContaining(due));
+    expect(found.filter((slot) => !sees(slot) || away(slot) > viewer.nearSquared)).toEqual([]);
+    expect(new Set(found).size).toBe(found.length);
+  });
+  fc.assert(property, { seed: 9, numRuns: 150 });
+});
