@@ -22,7 +22,7 @@ export function budgetRates(limits: Limits) {
 type Rates = ReturnType<typeof budgetRates>;
 export type BudgetName = { [Name in keyof Rates]: Rates[Name] extends Rate ? Name : never }[keyof Rates];
 
-interface LastPlace {
+interface LastChannel {
   readonly level: number;
   readonly channel: number;
   readonly instanceKey?: string | undefined;
@@ -33,7 +33,7 @@ interface LastPlace {
 export interface BudgetsSnapshot {
   readonly tokens: [BudgetName, number][];
   readonly cooldownsMs: [number, number][];
-  readonly lastPlace: LastPlace | undefined;
+  readonly lastChannel: LastChannel | undefined;
   readonly travelMs: number | undefined;
 }
 
@@ -45,7 +45,7 @@ export class Budgets {
   private switchAtMs: Map<number, number> | undefined;
 
   /** The last seat that they had on a level with a switch cooldown. */
-  lastPlace: LastPlace | undefined;
+  lastChannel: LastChannel | undefined;
 
   /** Their unspent travel when they last left a room, as time at top speed. */
   private travelMs: number | undefined;
@@ -117,17 +117,17 @@ export class Budgets {
     return {
       tokens: [...(this.buckets ?? [])].map(([name, bucket]) => [name, bucket.settle(nowMs, 0)]),
       cooldownsMs: [...(this.switchAtMs?.keys() ?? [])].map((levelType) => [levelType, this.cooldownMs(levelType)]),
-      lastPlace: this.lastPlace,
+      lastChannel: this.lastChannel,
       travelMs: this.travelMs,
     };
   }
 
-  restore({ tokens, cooldownsMs, lastPlace, travelMs }: BudgetsSnapshot): void {
+  restore({ tokens, cooldownsMs, lastChannel, travelMs }: BudgetsSnapshot): void {
     this.buckets = new Map(
       tokens.map(([name, left]) => [name, new TokenBucket(this.rates[name], this.clock.now(), left)]),
     );
     for (const [levelType, durationMs] of cooldownsMs) this.startCooldown(levelType, durationMs);
-    this.lastPlace = lastPlace;
+    this.lastChannel = lastChannel;
     if (travelMs !== undefined) this.leftRoom(travelMs);
   }
 

@@ -5,7 +5,7 @@ import { SaveUnit } from "../persistence/save-group.js";
 import { type Parts, type SavedPlace, WHOLE } from "../persistence/storage.js";
 import { joinParts, NOT_RECORDING } from "../persistence/tracked-value.js";
 import { CHARACTERS_PART, Character, type CharacterEntry, CharacterList, type Roster } from "./character-list.js";
-import type { DataHome } from "./stored-data.js";
+import type { DataContext } from "./stored-data.js";
 
 export interface CharacterCopy extends CharacterEntry {
   /** From `encodeValue`. */
@@ -15,18 +15,18 @@ export interface CharacterCopy extends CharacterEntry {
 
 const encode = (value: unknown): string => encodeValue(value, () => undefined);
 
-function homeOf(parts: Map<string, string>): DataHome {
+function contextOf(parts: Map<string, string>): DataContext {
   const setPart = (name: string, text: string | undefined): void => void (text && parts.set(name, text));
   return { unit: new SaveUnit(), journal: NOT_RECORDING, parts, setPart, encode };
 }
 
 /** The deleted ones too. Undefined for an account that has never logged in to a game with characters. */
 export function charactersIn(parts: Parts = new Map()): CharacterCopy[] | undefined {
-  const home = homeOf(new Map(parts));
-  const list = new CharacterList(home);
+  const context = contextOf(new Map(parts));
+  const list = new CharacterList(context);
   if (!list.exists) return undefined;
   return list.entries.map((entry) => {
-    const character = new Character(home, entry.id, entry.name);
+    const character = new Character(context, entry.id, entry.name);
     return { ...entry, data: encode(joinParts(character.parts)), place: character.place };
   });
 }
@@ -38,7 +38,7 @@ export function partsOf(copies: readonly CharacterCopy[], before: Parts | undefi
   const roster: Roster = { lastId: Math.max(lastId, ...copies.map(({ id }) => id)), playing: 0, entries };
   const parts = new Map([[CHARACTERS_PART, JSON.stringify(roster)]]);
   for (const { id, name, data, place } of copies) {
-    const character = new Character(homeOf(parts), id, name);
+    const character = new Character(contextOf(parts), id, name);
     character.replace(new Map([[WHOLE, data]]));
     character.place = place;
   }

@@ -1,6 +1,6 @@
 import type { Parts, SavedPlace } from "../persistence/storage.js";
 import { foldName } from "../runtime/fold-name.js";
-import { type DataHome, StoredData } from "./stored-data.js";
+import { type DataContext, StoredData } from "./stored-data.js";
 
 /** The part of an account that holds its `Roster`. A character's own parts are named `c<ID>:<part>`. */
 export const CHARACTERS_PART = "characters";
@@ -22,20 +22,20 @@ export interface Roster {
 
 export class Character extends StoredData {
   constructor(
-    home: DataHome,
+    context: DataContext,
     readonly id: number,
     readonly name: string,
   ) {
-    super(home, `c${id}:`);
+    super(context, `c${id}:`);
   }
 
   get place(): SavedPlace | undefined {
-    const text = this.home.parts.get(`${this.prefix}place`);
+    const text = this.context.parts.get(`${this.prefix}place`);
     return text ? JSON.parse(text) : undefined;
   }
 
   set place(place: SavedPlace | undefined) {
-    this.home.setPart(`${this.prefix}place`, place && JSON.stringify(place));
+    this.context.setPart(`${this.prefix}place`, place && JSON.stringify(place));
   }
 }
 
@@ -44,15 +44,15 @@ export class CharacterList {
   private readonly byId = new Map<number, Character>();
   private roster: Roster;
 
-  constructor(private readonly home: DataHome) {
-    const text = home.parts.get(CHARACTERS_PART);
+  constructor(private readonly context: DataContext) {
+    const text = context.parts.get(CHARACTERS_PART);
     this.roster = text ? JSON.parse(text) : { lastId: 0, playing: 0, entries: [] };
-    for (const { id, name } of this.roster.entries) this.byId.set(id, new Character(home, id, name));
+    for (const { id, name } of this.roster.entries) this.byId.set(id, new Character(context, id, name));
   }
 
   /** False for an account that has never logged in to a game with characters. */
   get exists(): boolean {
-    return this.home.parts.has(CHARACTERS_PART);
+    return this.context.parts.has(CHARACTERS_PART);
   }
 
   /** The deleted ones too. */
@@ -82,7 +82,7 @@ export class CharacterList {
 
   add(name: string, parts: Parts): Character {
     const id = this.roster.lastId + 1;
-    const character = new Character(this.home, id, name);
+    const character = new Character(this.context, id, name);
     this.byId.set(id, character);
     character.replace(parts);
     this.change({ lastId: id, entries: [...this.entries, { id, name }] });
@@ -108,6 +108,6 @@ export class CharacterList {
 
   private change(fields: Partial<Roster>): void {
     this.roster = { ...this.roster, ...fields };
-    this.home.setPart(CHARACTERS_PART, JSON.stringify(this.roster));
+    this.context.setPart(CHARACTERS_PART, JSON.stringify(this.roster));
   }
 }

@@ -5,7 +5,7 @@ import type { Records } from "../records/records.js";
 import type { Transactor } from "../records/transactions.js";
 import { type Environment, wallTimeOf } from "../runtime/environment.js";
 import { foldName } from "../runtime/fold-name.js";
-import { cut, isTooLong } from "../runtime/limits.js";
+import { isTooLong, truncate } from "../runtime/limits.js";
 import type { Character, CharacterList } from "./character-list.js";
 import type { StoredAccount } from "./stored-account.js";
 
@@ -147,7 +147,7 @@ export class Characters {
       // Past the first few, the suffix is from the clock, so that a name which thousands share takes few tries.
       const number = tried < 9 ? tried + 1 : (Math.floor(wallTimeOf(this.environment)) + tried) % 1_000_000;
       const suffix = tried === 0 ? "" : String(number);
-      const name = cut(base, this.maxNameLength - suffix.length) + suffix;
+      const name = truncate(base, this.maxNameLength - suffix.length) + suffix;
       const outcome = await this.change(stored, name, {}, (record, list) =>
         this.add(stored, record, name, () => {
           const character = list.add(name, stored.own.parts);

@@ -9,13 +9,13 @@ import { type BudgetName, Budgets, budgetRates } from "./budgets.js";
 const GUEST_REFUSAL_LINES: Rate = { perSecond: 0.1, burst: 5 };
 
 /** Whom a player's use of the server is counted against. */
-export interface Payer {
+export interface QuotaOwner {
   readonly account: string | undefined;
   /** For a guest, who can come back as somebody else at will: their IPv4 address or IPv6 /64, unless it is loopback. */
   readonly host: string | undefined;
 }
 
-export function payerFor(account: string | undefined, address: string): Payer {
+export function quotaOwnerFor(account: string | undefined, address: string): QuotaOwner {
   return { account, host: account === undefined && !isLoopback(address) ? hostOf(address) : undefined };
 }
 
@@ -26,14 +26,14 @@ function mayLogIn(budgets: Budgets): boolean {
 /** One player's budgets: their own, and for a guest those that their whole address shares. */
 export class Quota {
   constructor(
-    readonly payer: Payer,
+    readonly owner: QuotaOwner,
     readonly own: Budgets,
     private readonly shared: Budgets | undefined,
   ) {}
 
   /** False for a guest on loopback, such as a load test's bot. */
   get isIdentified(): boolean {
-    return this.payer.account !== undefined || this.shared !== undefined;
+    return this.owner.account !== undefined || this.shared !== undefined;
   }
 
   waitMs(own: BudgetName, shared?: BudgetName): number {
@@ -75,7 +75,7 @@ export class Quotas {
   }
 
   /** Whether a new login is within its limits. If it is, it is counted. */
-  admits({ account, host }: Payer): boolean {
+  admits({ account, host }: QuotaOwner): boolean {
     if (account !== undefined) return this.spendOn(this.accounts, account, mayLogIn);
     if (host === undefined) return true;
     const isFull = (this.hosts.peek(host)?.users ?? 0) >= this.limits.maxGuestsPerAddress;
@@ -92,13 +92,13 @@ export class Quotas {
   }
 
   /** Each quota that is opened must be closed once. */
-  open(payer: Payer): Quota {
-    const { account, host } = payer;
+  open(owner: QuotaOwner): Quota {
+    const { account, host } = owner;
     const own = account === undefined ? this.create() : this.accounts.use(account);
-    return new Quota(payer, own, host === undefined ? undefined : this.hosts.use(host));
+    return new Quota(owner, own, host === undefined ? undefined : this.hosts.use(host));
   }
 
-  close({ payer: { account, host } }: Quota): void {
+  close({ owner: { account, host } }: Quota): void {
     if (account !== undefined) this.accounts.release(account);
     if (host !== undefined) this.hosts.release(host);
   }

@@ -83,13 +83,13 @@ export class StoredAccount extends Document {
     this.place = this.sentPlace = loaded.place;
     const { parts, journal, encodeValue: encode } = this;
     const { migrations, hasCharacters } = this.build;
-    const home = { unit: this, journal, parts, encode, setPart: this.setPart.bind(this) };
+    const context = { unit: this, journal, parts, encode, setPart: this.setPart.bind(this) };
     const version = versionOf(parts);
-    const list = hasCharacters || parts.has(CHARACTERS_PART) ? new CharacterList(home) : undefined;
+    const list = hasCharacters || parts.has(CHARACTERS_PART) ? new CharacterList(context) : undefined;
     if (!hasCharacters && list?.entries.length) {
       throw new VersionError("newer", version, "it has characters, and this server has no `characters` setting");
     }
-    this.own = new StoredData(home, "");
+    this.own = new StoredData(context, "");
     this.characters = hasCharacters ? list : undefined;
     checkVersion(version, migrations);
     if (version < migrations.length) {

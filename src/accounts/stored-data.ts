@@ -6,7 +6,7 @@ import { differences, joinParts, splitValue, TrackedValue } from "../persistence
 import { migrateData } from "../persistence/versions.js";
 
 /** The account's document, as the values in it need it. */
-export interface DataHome {
+export interface DataContext {
   readonly unit: SaveUnit;
   readonly journal: Journal;
   readonly parts: Parts;
@@ -19,7 +19,7 @@ export class StoredData implements DataOwner<PlayerData> {
   private tracked: TrackedValue | undefined;
 
   constructor(
-    protected readonly home: DataHome,
+    protected readonly context: DataContext,
     protected readonly prefix: string,
   ) {}
 
@@ -28,7 +28,7 @@ export class StoredData implements DataOwner<PlayerData> {
   }
 
   get saveUnit(): SaveUnit {
-    return this.home.unit;
+    return this.context.unit;
   }
 
   get untracked(): object[] {
@@ -38,7 +38,7 @@ export class StoredData implements DataOwner<PlayerData> {
   /** The stored parts of its value, without their prefix. */
   get parts(): Map<string, string> {
     const { prefix } = this;
-    const own = [...this.home.parts].filter(([name]) => name.startsWith(prefix));
+    const own = [...this.context.parts].filter(([name]) => name.startsWith(prefix));
     return new Map(
       own.map(([name, text]) => [name.slice(prefix.length), text] as const).filter(([name]) => isValuePart(name)),
     );
@@ -46,7 +46,7 @@ export class StoredData implements DataOwner<PlayerData> {
 
   /** Decodes it, unless that has been done. It throws if its text cannot be read. */
   open(): TrackedValue {
-    const { journal, encode, unit } = this.home;
+    const { journal, encode, unit } = this.context;
     this.tracked ??= new TrackedValue(this.parts, {
       journal,
       encode,
@@ -60,13 +60,13 @@ export class StoredData implements DataOwner<PlayerData> {
 
   /** Only for a value that no game has been given. */
   replace(next: Parts): void {
-    for (const [name, text] of differences(this.parts, next)) this.home.setPart(this.prefix + name, text);
+    for (const [name, text] of differences(this.parts, next)) this.context.setPart(this.prefix + name, text);
     this.close();
     this.tracked = undefined;
   }
 
   migrate(version: number, migrations: Migrations): void {
-    this.replace(splitValue(migrateData(joinParts(this.parts), version, migrations), this.home.encode));
+    this.replace(splitValue(migrateData(joinParts(this.parts), version, migrations), this.context.encode));
   }
 
   /** Brings its parts up to date, and returns about how many objects that took. */
@@ -74,7 +74,7 @@ export class StoredData implements DataOwner<PlayerData> {
     const { tracked } = this;
     if (!tracked) return 0;
     tracked.work = 0;
-    for (const [name, text] of tracked.takeChanges() ?? []) this.home.setPart(this.prefix + name, text);
+    for (const [name, text] of tracked.takeChanges() ?? []) this.context.setPart(this.prefix + name, text);
     return tracked.work;
   }
 

@@ -1,7 +1,7 @@
 import { MAX_TRAIL_ENTRIES, type TrailEntry, type TrailStorage } from "../database/trail-storage.js";
 import type { Timer } from "../jobs/job-timer.js";
 import type { Environment } from "../runtime/environment.js";
-import { cut } from "../runtime/limits.js";
+import { truncate } from "../runtime/limits.js";
 
 /** Entries wait this long, so that many share one write. A crash loses those that are waiting. */
 const TRAIL_WRITE_MS = 2000;
@@ -47,8 +47,8 @@ export class Trails {
       atMs: Math.floor(this.environment.wallClock()),
       node: this.thisNode(),
       sequence: ++this.sequence,
-      kind: cut(kind, MAX_TRAIL_TEXT_LENGTH),
-      detail: cut(detail, MAX_TRAIL_TEXT_LENGTH),
+      kind: truncate(kind, MAX_TRAIL_TEXT_LENGTH),
+      detail: truncate(detail, MAX_TRAIL_TEXT_LENGTH),
     });
     this.unwritten.set(account, entries);
     this.writeLater();

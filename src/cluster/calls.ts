@@ -15,7 +15,7 @@ import type {
   Versions,
 } from "../map/placement/allocator-api.js";
 import type { Sighting } from "../messaging/locator.js";
-import type { NameClaim } from "../messaging/names.js";
+import type { NameUse } from "../messaging/names.js";
 import type { DocumentKey } from "../persistence/storage.js";
 import type { RoomStatus } from "../room/port.js";
 import type { Redirect } from "../session/redirects.js";
@@ -70,7 +70,7 @@ export interface NodeCalls {
   handlerMessage(call: { id: string; handler: string; payload: string }): void;
   locate(call: { accounts: string[] }): Sighting[];
   /** Players who have come to the calling node or left it. With `replaces`, all that it told before is out of date. */
-  names(call: { changes: { claim: NameClaim; change: 1 | -1 }[]; replaces: boolean }): void;
+  names(call: { changes: { use: NameUse; change: 1 | -1 }[]; replaces: boolean }): void;
   /** Whether this node's database has the mark that a starting node wrote to its own. */
   hasMark(call: { mark: string }): boolean;
   /** Answers a request from another node's console or admin API. */

@@ -15,7 +15,7 @@ import type { Redirect, Redirects } from "../session/redirects.js";
 import type { UnfinishedTransfers } from "../session/transfer.js";
 import type { Handlers, NodeCalls } from "./calls.js";
 import { Claims } from "./claims.js";
-import { DatabaseCheck, type Keeping } from "./database-check.js";
+import { DatabaseCheck, type StorageIdentity } from "./database-check.js";
 import { CLUSTER_FORMAT, type Directory, type Heartbeat, type View } from "./directory.js";
 import { Drain, type DrainPart } from "./drain.js";
 import type { Handoff, NextNode } from "./handoff.js";
@@ -106,7 +106,7 @@ export class Cluster implements Node, Member, PeerListener {
 
   constructor(
     private readonly options: ClusterOptions,
-    keeping: Keeping,
+    storage: StorageIdentity,
     readonly environment: Environment,
   ) {
     const { directory, leaseMs } = options;
@@ -115,7 +115,7 @@ export class Cluster implements Node, Member, PeerListener {
     this.loads = new NodeLoads(this, this.membership, environment.timer);
     this.otherNodes = new OtherNodes(this);
     this.claims = new Claims(directory, this, (id) => this.local.documents.evict(id));
-    this.databaseCheck = new DatabaseCheck(keeping, this, this.ready.resolve);
+    this.databaseCheck = new DatabaseCheck(storage, this, this.ready.resolve);
     this.takeName();
   }
 
@@ -247,7 +247,7 @@ export class Cluster implements Node, Member, PeerListener {
     if (view.era !== this.rpc.era) this.beginEra(view.era);
     // A failover's new primary may lack the last writes.
     else if (reconnected) this.claims.markAllForRenewal();
-    if (this.rpc.links.overflowed) return void this.onExpelled();
+    if (this.rpc.streams.overflowed) return void this.onExpelled();
     for (const node of this.peers.onView(view)) this.levels.lost(node);
     this.loads.onView();
     this.levels.onView(view);

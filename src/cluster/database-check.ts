@@ -5,7 +5,7 @@ import type { Node } from "./node.js";
 export class WrongDatabaseError extends Error {}
 
 /** Where a node keeps accounts and level state. */
-export interface Keeping {
+export interface StorageIdentity {
   /** In words, such as "no database". All of a cluster's nodes must say the same. */
   readonly kind: string;
   /** Undefined without the built-in database. */
@@ -25,26 +25,26 @@ export class DatabaseCheck {
   private readonly answers = new Map<string, boolean | "waiting">();
 
   constructor(
-    private readonly keeping: Keeping,
+    private readonly storage: StorageIdentity,
     private readonly self: Node,
     private readonly refuse: (error: WrongDatabaseError) => void,
   ) {}
 
   get info(): NodeInfo["database"] {
-    return { kind: this.keeping.kind, checked: this.hasPassed };
+    return { kind: this.storage.kind, checked: this.hasPassed };
   }
 
   async writeMark(): Promise<void> {
-    if (!this.keeping.marks) return;
-    this.mark = this.keeping.newMark();
-    await this.keeping.marks.add(this.mark).catch((error: Error) => {
+    if (!this.storage.marks) return;
+    this.mark = this.storage.newMark();
+    await this.storage.marks.add(this.mark).catch((error: Error) => {
       throw new WrongDatabaseError(`cannot write to it: ${error.message}`);
     });
   }
 
   /** Answers another node. Undefined if the database cannot be reached. */
   async hasMark(mark: string): Promise<boolean | undefined> {
-    return this.keeping.marks?.has(mark).catch(() => undefined);
+    return this.storage.marks?.has(mark).catch(() => undefined);
   }
 
   /** Of any two nodes, the later to register sees the other in its first view, so no pair goes unchecked. */
@@ -53,14 +53,14 @@ export class DatabaseCheck {
     let allAgree = true;
     for (const [node, { format, database, url }] of Object.entries(nodes)) {
       if (node === this.self.node) continue;
-      const isSameKind = database.kind === this.keeping.kind && format === CLUSTER_FORMAT;
+      const isSameKind = database.kind === this.storage.kind && format === CLUSTER_FORMAT;
       const agrees = isSameKind && this.sees(node);
       allAgree &&= agrees === true;
       // Of two that are starting together, one gives way and the other waits for it to go.
       if (agrees !== false || !(database.checked || node < this.self.node)) continue;
       const difference = isSameKind
         ? "another database, or a copy of this one. Nodes on several machines need one postgres:// URL"
-        : `${database.kind}, and this one has ${this.keeping.kind}`;
+        : `${database.kind}, and this one has ${this.storage.kind}`;
       this.refuse(new WrongDatabaseError(`it is not this cluster's: the node at ${url} has ${difference}`));
     }
     // Until the view has settled, a live node may be missing from it.
@@ -71,7 +71,7 @@ export class DatabaseCheck {
   }
 
   private sees(node: string): boolean | "waiting" {
-    if (!this.keeping.marks) return true;
+    if (!this.storage.marks) return true;
     const known = this.answers.get(node);
     if (known !== undefined) return known;
     this.answers.set(node, "waiting");

@@ -151,7 +151,7 @@ export class Handoff {
       account,
       roles: player.roles,
       groups: player.groups,
-      host: quota.payer.host,
+      host: quota.owner.host,
       party: player.loginParty,
       gameVersion: player.gameVersion,
       data: stored ? undefined : encodeValue(player.data, this.dependencies.leftOut),

@@ -1,4 +1,4 @@
-import type { NameClaim } from "../messaging/names.js";
+import type { NameUse } from "../messaging/names.js";
 import type { PlayerDirectory } from "../messaging/player-directory.js";
 import type { Arguments } from "./calls.js";
 import type { Node } from "./node.js";
@@ -12,17 +12,17 @@ type Change = Arguments<"names">["changes"][number];
 /** Tells the other nodes which names this node's players have, and learns theirs, so that a whisper asks nobody. */
 export class NameExchange {
   /** By node: its players by ID, and the `Rpc` that their list came through. */
-  private readonly heard = new Map<string, { readonly rpc: Rpc; readonly claims: Map<string, NameClaim> }>();
+  private readonly heard = new Map<string, { readonly rpc: Rpc; readonly uses: Map<string, NameUse> }>();
   /** The nodes that have been sent the whole list, and through which `Rpc`. A new one may have lost messages. */
   private readonly told = new Map<string, Rpc>();
   private readonly unsent: Change[] = [];
 
   constructor(
     private readonly self: Node,
-    private readonly players: Pick<PlayerDirectory, "names" | "nameClaims" | "onNameChange">,
+    private readonly players: Pick<PlayerDirectory, "names" | "nameUses" | "onNameChange">,
   ) {
-    players.onNameChange = (claim, change): void => {
-      if (this.told.size > 0 && this.unsent.push({ claim, change }) === 1) {
+    players.onNameChange = (use, change): void => {
+      if (this.told.size > 0 && this.unsent.push({ use, change }) === 1) {
         self.environment.timer.after(0, () => this.flush());
       }
     };
@@ -32,11 +32,11 @@ export class NameExchange {
   onView(): void {
     const { rpc } = this.self;
     for (const [node, list] of this.heard) if (this.hasGone(node, list.rpc)) this.forget(node);
-    for (const [node, through] of this.told) if (through !== rpc || rpc.links.isDead(node)) this.told.delete(node);
+    for (const [node, through] of this.told) if (through !== rpc || rpc.streams.isDead(node)) this.told.delete(node);
     this.flush();
     for (const node of this.others.filter((other) => !this.told.has(other))) {
       this.told.set(node, rpc);
-      const everyone = this.players.nameClaims.map((claim): Change => ({ claim, change: 1 }));
+      const everyone = this.players.nameUses.map((use): Change => ({ use, change: 1 }));
       this.tell(node, everyone, true);
     }
     this.noteIfComplete();
@@ -44,12 +44,12 @@ export class NameExchange {
 
   hear({ changes, replaces }: Arguments<"names">, node: string): void {
     if (replaces) this.forget(node);
-    const list = this.heard.get(node) ?? { rpc: this.self.rpc, claims: new Map<string, NameClaim>() };
+    const list = this.heard.get(node) ?? { rpc: this.self.rpc, uses: new Map<string, NameUse>() };
     this.heard.set(node, list);
-    for (const { claim, change } of changes) {
-      if (change > 0) list.claims.set(claim.id, claim);
-      else list.claims.delete(claim.id);
-      this.players.names.count(claim, change);
+    for (const { use, change } of changes) {
+      if (change > 0) list.uses.set(use.id, use);
+      else list.uses.delete(use.id);
+      this.players.names.count(use, change);
     }
     this.noteIfComplete();
   }
@@ -61,12 +61,12 @@ export class NameExchange {
   /** A node that died while Redis was away is never marked dead. It is only missing from the next settled view. */
   private hasGone(node: string, heardThrough: Rpc): boolean {
     const { rpc, membership } = this.self;
-    if (heardThrough === rpc) return rpc.links.isDead(node);
+    if (heardThrough === rpc) return rpc.streams.isDead(node);
     return membership.view.settled && !Object.hasOwn(membership.view.nodes, node);
   }
 
   private forget(node: string): void {
-    for (const claim of this.heard.get(node)?.claims.values() ?? []) this.players.names.count(claim, -1);
+    for (const use of this.heard.get(node)?.uses.values() ?? []) this.players.names.count(use, -1);
     this.heard.delete(node);
   }
 

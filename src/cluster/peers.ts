@@ -3,10 +3,10 @@ import type { ClusterMessage } from "../messaging/cluster-message.js";
 import type { Environment } from "../runtime/environment.js";
 import type { Arguments, NodeCalls, Result } from "./calls.js";
 import { type Directory, EVERYONE, type View } from "./directory.js";
-import type { Envelope } from "./links.js";
 import { LostNodes } from "./lost-nodes.js";
 import type { Membership } from "./membership.js";
 import { type Router, Rpc } from "./rpc.js";
+import type { Envelope } from "./streams.js";
 
 /** A question is not held up for longer by a node that has died. */
 export const ANSWER_MS = 1500;
@@ -68,8 +68,8 @@ export class Peers {
       this.rpc.markDead(node);
     }
     // A seat or a claim may name a node that died in an earlier era, and a call to it must end too.
-    this.expected = new Set([...this.members, ...(settled ? this.rpc.links.nodes : [])]);
-    this.rpc.links.resendAndAck();
+    this.expected = new Set([...this.members, ...(settled ? this.rpc.streams.nodes : [])]);
+    this.rpc.streams.resendAndAck();
     return dead;
   }
 
@@ -107,7 +107,7 @@ export class Peers {
       const received = JSON.parse(text) as Envelope | Broadcast;
       if ("from" in received) rpc.receive(received);
       else if (received.goodbye) this.lost.saidGoodbye(received.sender);
-      else if (received.sender === self.node || rpc.links.isDead(received.sender)) return;
+      else if (received.sender === self.node || rpc.streams.isDead(received.sender)) return;
       else if (received.message) self.hear(received.message);
       else void self.membership.refresh();
     } catch (error) {

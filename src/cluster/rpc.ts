@@ -1,6 +1,6 @@
 import type { Arguments, Calls, Handlers, Result } from "./calls.js";
 import type { Directory } from "./directory.js";
-import { type Envelope, Links } from "./links.js";
+import { type Envelope, Streams } from "./streams.js";
 
 type Message =
   | { readonly name: keyof Calls; readonly level?: string; readonly call: object; readonly id?: number }
@@ -11,7 +11,7 @@ export type Router = (name: keyof Calls, level: string | undefined) => Partial<H
 
 /** Calls between nodes, until `View.era` changes. A call resolves with undefined if its node dies or this is closed. */
 export class Rpc {
-  readonly links: Links;
+  readonly streams: Streams;
   private readonly waiting = new Map<number, { node: string; resolve: (result: unknown) => void }>();
   private calls = 0;
   private closed = false;
@@ -23,7 +23,7 @@ export class Rpc {
     private readonly route: Router,
     private readonly onError: (error: unknown) => void,
   ) {
-    this.links = new Links(directory, self, era, (from, body) => this.deliver(from, JSON.parse(body) as Message));
+    this.streams = new Streams(directory, self, era, (from, body) => this.deliver(from, JSON.parse(body) as Message));
   }
 
   call<Name extends keyof Calls>(
@@ -32,7 +32,7 @@ export class Rpc {
     call: Arguments<Name>,
     level?: string,
   ): Promise<Result<Name>> {
-    if (this.closed || this.links.isDead(node)) return Promise.resolve(undefined);
+    if (this.closed || this.streams.isDead(node)) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const id = ++this.calls;
       this.waiting.set(id, { node, resolve: resolve as (result: unknown) => void });
@@ -46,11 +46,11 @@ export class Rpc {
   }
 
   receive(envelope: Envelope): void {
-    if (!this.closed) this.links.receive(envelope);
+    if (!this.closed) this.streams.receive(envelope);
   }
 
   markDead(node: string): void {
-    this.links.markDead(node);
+    this.streams.markDead(node);
     for (const [id, waiter] of this.waiting) if (waiter.node === node) this.answer(id, undefined);
   }
 
@@ -60,7 +60,7 @@ export class Rpc {
   }
 
   private post(node: string, message: Message): void {
-    if (!this.closed) this.links.send(node, JSON.stringify(message));
+    if (!this.closed) this.streams.send(node, JSON.stringify(message));
   }
 
   private answer(id: number, result: unknown): void {

@@ -11,7 +11,7 @@ export interface LevelPersistence {
   /** Resolves when the server has started. Nothing is written before, so that a start which fails changes nothing. */
   readonly started: Promise<void>;
   /** Whether a level can be in one commit with the players in its rooms. They must be on its node, and in its storage. */
-  readonly linksRooms: boolean;
+  readonly isSavedWithRooms: boolean;
   /** In a cluster, a node that was cut off may ask again after every other has restarted. A lone server uses its IDs again. */
   readonly keepsAnswers: boolean;
   /** Undefined unless commands are in the same storage. */
@@ -41,9 +41,9 @@ export class LevelSaves {
     const id = { kind: "level", key: this.name } as const;
     // The next owner on this node starts from all that this one has published, so it need not wait for it to be saved.
     const claimant = { evicts: true, stillWants: () => true, evicted: () => this.document?.drop("stale") };
-    const { documents, linksRooms } = this.persistence;
+    const { documents, isSavedWithRooms } = this.persistence;
     this.lease = documents.lease(id, claimant, async () =>
-      Object.assign(new LevelDocument(id, holder, revision), { isSavedApart: !linksRooms }),
+      Object.assign(new LevelDocument(id, holder, revision), { isSavedApart: !isSavedWithRooms }),
     );
     const lease = await this.lease;
     if (typeof lease === "string") return;

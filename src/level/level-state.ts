@@ -134,13 +134,13 @@ export class LevelState implements LevelHolder {
    * A room has sent an event, or read the state. If either may have moved an item that is not yet saved, the room's
    * players are next saved in one commit with the level.
    */
-  linkTo(room: SaveUnit, hasSent: boolean): void {
+  groupWith(room: SaveUnit, hasSent: boolean): void {
     const { document, persistence } = this.saves ?? {};
-    if (!document || !persistence?.linksRooms || this.phase !== "running") return;
+    if (!document || !persistence?.isSavedWithRooms || this.phase !== "running") return;
     if (hasSent && this.events.size > 0) {
       const ended = persistence.saves.jobPosted(room, document, { runNow: () => this.drain() });
       this.afterDrain.push(() => ended(true));
-    } else if (hasSent || this.revision > this.savedRevision) persistence.saves.link(room, document);
+    } else if (hasSent || this.revision > this.savedRevision) persistence.saves.groupTogether(room, document);
   }
 
   /** The wall clock has stepped, so the timers are no longer armed for the right moment. */
@@ -198,7 +198,7 @@ export class LevelState implements LevelHolder {
     this.news.isChanged ||= stored.size > 0 && !(stored.size === this.entries.all.size && [...stored].every(isSame));
   }
 
-  /** Another server has saved the level, or a player whose save was linked to it has been rolled back. */
+  /** Another server has saved the level, or a player whose save was grouped with it has been rolled back. */
   private discardUnsaved(stored: Parts): void {
     const { entries, savedRevision, saves } = this;
     if (saves?.document) saves.document.hasLostChanges = this.revision > savedRevision;

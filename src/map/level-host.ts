@@ -31,7 +31,7 @@ export const ONLY_NODE = "";
 
 export type AllocatorFactory = (level: LevelHost) => SeatAllocatorApi;
 
-/** One level on one node: the channels that run here, and its link to the allocator that fills them. */
+/** One level on one node: the channels that run here, and its client of the allocator that fills them. */
 export class LevelHost implements Hosts, ChannelOwner {
   readonly channels = new Map<number, HostedChannel>();
   readonly allocator: SeatAllocatorApi;
@@ -93,7 +93,7 @@ export class LevelHost implements Hosts, ChannelOwner {
         return (id, answered) =>
           this.questions.ask(id, text, (answer) => answered(answer ? decodeValue(answer) : undefined));
       },
-      linkTo: (room, hasSent) => this.state?.linkTo(room, hasSent),
+      groupWith: (room, hasSent) => this.state?.groupWith(room, hasSent),
     };
     this.allocator = allocatorFor?.(this) ?? this.newAllocator(this, 0, () => true);
   }

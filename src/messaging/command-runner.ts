@@ -7,7 +7,7 @@ import { decodeValue } from "../persistence/codec.js";
 import type { CommandStorage, PendingCommand } from "../persistence/command-storage.js";
 import type { TrailWriter } from "../room/port.js";
 import type { Environment } from "../runtime/environment.js";
-import { cut } from "../runtime/limits.js";
+import { truncate } from "../runtime/limits.js";
 import { doneOutcome } from "./command-text.js";
 import type { Mailbox } from "./mailbox.js";
 
@@ -129,7 +129,7 @@ export class CommandRunner {
       try {
         finish(succeeded(checkSynchronous(runs, known.get(runs)?.run(player, decodeValue(args)))));
       } catch (error) {
-        finish(threw(cut(error instanceof Error ? error.message : inspect(error), MAX_ERROR_LENGTH)));
+        finish(threw(truncate(error instanceof Error ? error.message : inspect(error), MAX_ERROR_LENGTH)));
         // So that the room undoes the command, and reports it.
         throw error;
       }

@@ -86,7 +86,7 @@ export class Commands implements CommandSender {
         });
         journal.defer((origin) => {
           const [sender = this.noRoom, ...others] = [...rooms, origin].filter((each) => each !== undefined);
-          for (const other of others) saves?.link(sender, other);
+          for (const other of others) saves?.groupTogether(sender, other);
           witness?.changed(sender);
           this.count(command, -1);
           resolve(character === undefined ? this.store(command, sender) : this.storeFor(character, command, sender));
@@ -126,7 +126,7 @@ export class Commands implements CommandSender {
   /** The sender is not saved until the name has been looked up, so the two are still stored together. */
   private async storeFor(name: string, command: SentCommand, sender: SaveUnit): Promise<CommandState> {
     const { saves, ownerOf, environment } = this.dependencies;
-    const letGo = (saves as Saves).holdBack(sender);
+    const letGo = (saves as Saves).postpone(sender);
     this.count(command, 1);
     let found: [Awaited<ReturnType<FindCharacter>>] | undefined;
     while (!found && !this.stopped) {

@@ -44,7 +44,7 @@ export class Mailbox implements Inbox {
     );
     if (this.isClosed || full) return void this.refuse(mail);
     for (const usage of usages) this.count(usage, mail, 1);
-    this.waiting.push({ mail: "job" in mail ? this.linked(mail) : mail, usages });
+    this.waiting.push({ mail: "job" in mail ? this.groupedWithSender(mail) : mail, usages });
     this.deliver();
   }
 
@@ -99,7 +99,7 @@ export class Mailbox implements Inbox {
     mail.done(false);
   }
 
-  private linked(mail: JobMail): JobMail {
+  private groupedWithSender(mail: JobMail): JobMail {
     const ended = mail.origin && this.owner.saves?.jobPosted(mail.origin, { runNow: () => this.runNow() });
     if (!ended) return mail;
     const done = (ran: boolean): void => {

@@ -1,17 +1,17 @@
 import type { Who } from "../game/game.js";
 import type { Recipient } from "../room/port.js";
 import type { Mailbox } from "./mailbox.js";
-import { type NameClaim, Names } from "./names.js";
+import { Names, type NameUse } from "./names.js";
 
 export interface Reachable extends Recipient {
   readonly account: string | undefined;
   readonly nameVouched: boolean;
-  /** Such a player has no claim to a name. */
+  /** Such a player has no use to a name. */
   readonly needsCharacter?: boolean;
   readonly mailbox: Mailbox;
 }
 
-function claimOf({ id, name, nameVouched }: Reachable): NameClaim {
+function nameUseOf({ id, name, nameVouched }: Reachable): NameUse {
   return { id: String(id), name, vouched: nameVouched };
 }
 
@@ -21,11 +21,11 @@ export class PlayerDirectory<Player extends Reachable = Reachable> {
   /** In a cluster, this has the other nodes' players too. */
   readonly names = new Names();
   /** Hears of each player who comes to this node or leaves it. */
-  onNameChange: ((claim: NameClaim, change: 1 | -1) => void) | undefined;
+  onNameChange: ((use: NameUse, change: 1 | -1) => void) | undefined;
   private readonly byAccount = new Map<string, Player>();
 
-  get nameClaims(): NameClaim[] {
-    return [...this.byId.values()].filter(({ needsCharacter }) => !needsCharacter).map(claimOf);
+  get nameUses(): NameUse[] {
+    return [...this.byId.values()].filter(({ needsCharacter }) => !needsCharacter).map(nameUseOf);
   }
 
   add(player: Player): void {
@@ -54,8 +54,8 @@ export class PlayerDirectory<Player extends Reachable = Reachable> {
 
   private countName(player: Player, change: 1 | -1): void {
     if (player.needsCharacter) return;
-    const claim = claimOf(player);
-    this.names.count(claim, change);
-    this.onNameChange?.(claim, change);
+    const use = nameUseOf(player);
+    this.names.count(use, change);
+    this.onNameChange?.(use, change);
   }
 }

@@ -60,7 +60,7 @@ export class Commit {
   /** Takes the changes of documents that have just been encoded. Returns about how many bytes they are. */
   take(documents: readonly Document[], wallMs: number): number {
     for (const document of documents) if (document.dropped) document.discardChanges();
-    // The lost changes may be one side of a trade, so no other changes that are linked to them can be kept.
+    // The lost changes may be one side of a trade, so no other changes that are grouped with them can be kept.
     if (documents.some(({ hasLostChanges }) => hasLostChanges)) {
       for (const document of documents) {
         if (document.hasChanges) document.reject("rolled back");
@@ -107,7 +107,7 @@ export class Commit {
         document.writeEnded(write, "stored");
       }
       outcome?.resolve(true);
-      // Many may have been linked into one again meanwhile.
+      // Many may have been merged again meanwhile.
       return [...new Set(successors.map(({ current }) => current))];
     }
 

@@ -2,7 +2,7 @@ import type { Claim } from "./claim.js";
 import { SaveUnit } from "./save-group.js";
 import type { DocumentKey, DocumentWrite, LoadedDocument, Storage } from "./storage.js";
 
-/** "stale": it has been loaded elsewhere since. "rolled back": its changes were linked to some that were lost. */
+/** "stale": it has been loaded elsewhere since. "rolled back": its changes were grouped with some that were lost. */
 export type Rejection = "stale" | "rolled back";
 
 /** Something that lasts, which this node holds. It keeps the text of each part, and knows which have yet to be stored. */
@@ -11,7 +11,7 @@ export abstract class Document extends SaveUnit {
   fence: number | undefined;
   /** Set once nothing more of this copy may be saved. */
   dropped: Rejection | undefined;
-  /** Changes of its were discarded, so those of the documents that it is linked to must be too. */
+  /** Changes of its were discarded, so those of the documents that it is grouped with must be too. */
   hasLostChanges = false;
   /** Its next save is sent even with no changes, to find out whether the database still has its last. */
   mustConfirm = false;

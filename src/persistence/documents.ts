@@ -114,7 +114,7 @@ export class Documents {
         if (saves.isFailing(document)) wanted.resolve(undefined);
       };
       const isStored = await Promise.race([wanted.promise, saves.save(document)]);
-      // Those who are linked to a dropped document must first have learnt of the changes that it has lost.
+      // Those who are grouped with a dropped document must first have learnt of the changes that it has lost.
       if (document.dropped) document.encode(false);
       isOver = isStored === true || (!!document.dropped && !document.hasChanges);
     }

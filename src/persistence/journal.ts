@@ -17,8 +17,8 @@ export interface DataOwner<Data = unknown> {
   readonly untracked: readonly object[];
 }
 
-export interface Linker {
-  link(a: SaveUnit, b: SaveUnit): void;
+export interface Grouper {
+  groupTogether(a: SaveUnit, b: SaveUnit): void;
   /** The room whose code is running, if any. */
   currentRoom(): SaveUnit | undefined;
 }
@@ -33,7 +33,7 @@ export class Journal {
   private undos: Action[] = [];
   private deferred: Deferred[] = [];
 
-  constructor(private readonly linker?: Linker) {}
+  constructor(private readonly grouper?: Grouper) {}
 
   /**
    * If `hook` throws, what it recorded here is undone, and the throw goes on. If not, the documents that it touched
@@ -54,7 +54,7 @@ export class Journal {
   /** The request whose code is running, if any. */
   get witness(): Witness | undefined {
     // A tick or a timer inherits the asynchronous context of whatever woke it, which says nothing of its hooks.
-    const isAsync = !this.recording && !this.linker?.currentRoom();
+    const isAsync = !this.recording && !this.grouper?.currentRoom();
     const inherited = isAsync ? asyncWitness.getStore() : undefined;
     return this.ownWitness ?? (inherited?.isRunning ? inherited : undefined);
   }
@@ -84,7 +84,7 @@ export class Journal {
 
   /** Returns the owner's data, for game code that may be about to change it. */
   read<Data>(owner: DataOwner<Data>): Data {
-    if (!this.recording) this.link(this.linker?.currentRoom(), owner);
+    if (!this.recording) this.groupTogether(this.grouper?.currentRoom(), owner);
     else if (!this.owners.has(owner)) {
       this.owners.add(owner);
       for (const object of owner.untracked) this.backUp(object);
@@ -123,8 +123,8 @@ export class Journal {
     else action(undefined);
   }
 
-  private link(origin: SaveUnit | undefined, { saveUnit }: DataOwner): SaveUnit | undefined {
-    if (origin && saveUnit) this.linker?.link(origin, saveUnit);
+  private groupTogether(origin: SaveUnit | undefined, { saveUnit }: DataOwner): SaveUnit | undefined {
+    if (origin && saveUnit) this.grouper?.groupTogether(origin, saveUnit);
     return origin ?? saveUnit;
   }
 
@@ -134,7 +134,7 @@ export class Journal {
     const isChange = witness && (this.hasChanged || [...copied.values()].some((copy) => copy.isChanged));
     this.recording = this.hasChanged = false;
     let origin = room;
-    if (succeeded) for (const owner of owners) origin = this.link(origin, owner);
+    if (succeeded) for (const owner of owners) origin = this.groupTogether(origin, owner);
     if (isChange) witness.changed(origin);
     if (owners.size > 0) owners.clear();
     if (copied.size > 0) copied.clear();

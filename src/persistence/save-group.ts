@@ -3,11 +3,11 @@ import type { Timer } from "../jobs/job-timer.js";
 import type { SentCommand } from "./command-storage.js";
 
 /**
- * Something that an item can be in, and that is therefore linked to others when one may have passed: a document, a
+ * Something that an item can be in, and that is therefore grouped with others when one may have passed: a document, a
  * guest or a room.
  */
 export class SaveUnit {
-  /** For a player, the room that they stay linked to after each save. */
+  /** For a player, the room that they stay grouped with after each save. */
   room: SaveUnit | undefined;
   private ownGroup: SaveGroup | undefined;
 
@@ -50,7 +50,7 @@ export interface EncodingPass {
   readonly lastObjects: number;
 }
 
-/** The units that have been linked since they were last saved. Their next commit holds all of their changes. */
+/** The units that have been grouped since they were last saved. Their next commit holds all of their changes. */
 export class SaveGroup {
   /** Its documents and guests. Rooms point here, but are not listed, so nothing need be told when they end. */
   readonly members = new Set<SaveUnit>();
@@ -58,7 +58,7 @@ export class SaveGroup {
   periodicCount = 0;
   outgoing: Outgoing[] = [];
   readonly waitingJobs = new Set<WaitingJob>();
-  /** What must end before its next save: the commits on their way that it builds on, and any `Saves.holdBack`. */
+  /** What must end before its next save: the commits on their way that it builds on, and any `Saves.postpone`. */
   readonly waitsFor = new Set<object>();
   /** When its next periodic save is due. */
   dueMs = Number.POSITIVE_INFINITY;
@@ -118,19 +118,19 @@ export class SaveGroup {
     else this.outcome = outcome;
   }
 
-  /** Ends every link but those of players to their rooms. Returns the groups that are left, this one among them. */
+  /** Leaves only players grouped with their rooms. Returns the groups that are left, this one among them. */
   split(isPeriodic: (member: SaveUnit) => boolean): SaveGroup[] {
     const groups = new Map<SaveUnit, SaveGroup>();
     this.periodicCount = 0;
     for (const member of this.members) {
-      const home = member.room ?? member;
-      const group = groups.get(home) ?? (groups.size === 0 ? this : new SaveGroup());
-      groups.set(home, group);
+      const roomOrSelf = member.room ?? member;
+      const group = groups.get(roomOrSelf) ?? (groups.size === 0 ? this : new SaveGroup());
+      groups.set(roomOrSelf, group);
       group.periodicCount += Number(isPeriodic(member));
       if (group === this) continue;
       this.members.delete(member);
       group.members.add(member);
-      member.group = home.group = group;
+      member.group = roomOrSelf.group = group;
     }
     for (const group of groups.values()) group.roomSize = group.members.size;
     return groups.size > 0 ? [...groups.values()] : [this];

@@ -28,7 +28,7 @@ const SAVE_SPACING_MS = 0.5;
 const SMALL_GROUP = 32;
 
 /** A group is saved early when it has this many members beyond its largest room, so that it never has the whole server. */
-const MAX_LINKED_PLAYERS = 128;
+const MAX_GROUPED_PLAYERS = 128;
 
 /** How long a save waits for the jobs that its rooms have posted. Then it runs them itself. */
 const JOB_WAIT_MS = 1000;
@@ -85,7 +85,7 @@ export class Saves {
     this.schedule(group);
   }
 
-  /** The others in its group stay linked, since it may have carried an item from one to another. */
+  /** The others in its group stay grouped, since it may have carried an item from one to another. */
   remove(unit: SaveUnit): void {
     const { group } = unit;
     if (!group.members.delete(unit)) return;
@@ -95,10 +95,10 @@ export class Saves {
   }
 
   /** The two are next saved in one commit. */
-  link(a: SaveUnit, b: SaveUnit): void {
+  groupTogether(a: SaveUnit, b: SaveUnit): void {
     if (a.group === b.group) return;
     const group = a.group.merge(b.group);
-    const isTooLarge = group.periodicCount > 0 && group.members.size > group.roomSize + MAX_LINKED_PLAYERS;
+    const isTooLarge = group.periodicCount > 0 && group.members.size > group.roomSize + MAX_GROUPED_PLAYERS;
     if (isTooLarge) group.requestedMs = Math.min(group.requestedMs, this.nowMs);
     this.schedule(group);
   }
@@ -111,7 +111,7 @@ export class Saves {
     this.schedule(group);
   }
 
-  /** Resolves true when all that the unit is linked to now is stored, or false if that attempt fails. */
+  /** Resolves true when all that the unit is grouped with now is stored, or false if that attempt fails. */
   async save(unit: SaveUnit): Promise<boolean> {
     unit.group.outcome ??= deferred();
     this.request(unit);
@@ -144,23 +144,23 @@ export class Saves {
     this.schedule(group);
   }
 
-  /** Nothing that is linked to the unit is saved until the returned function is called. */
-  holdBack(unit: SaveUnit): () => void {
-    const [hold, { group }] = [{}, unit];
-    group.waitsFor.add(hold);
+  /** Nothing that is grouped with the unit is saved until the returned function is called. */
+  postpone(unit: SaveUnit): () => void {
+    const [blocker, { group }] = [{}, unit];
+    group.waitsFor.add(blocker);
     return (): void => {
-      group.current.waitsFor.delete(hold);
+      group.current.waitsFor.delete(blocker);
       this.schedule(group.current);
     };
   }
 
   /** Keeps a job in one commit with its sender. Returns a function to call when the job has run, or never will. */
   jobPosted(from: SaveUnit, to: SaveUnit, job: WaitingJob): (ran: boolean) => void {
-    this.link(from, to);
+    this.groupTogether(from, to);
     to.group.waitingJobs.add(job);
     return (ran): void => {
-      // A save that had nothing to store may have ended the link while the job waited.
-      if (ran) this.link(from, to);
+      // A save that had nothing to store may have split their group while the job waited.
+      if (ran) this.groupTogether(from, to);
       if (to.group.waitingJobs.delete(job)) this.schedule(to.group);
     };
   }
@@ -250,7 +250,7 @@ export class Saves {
   }
 
   /**
-   * Otherwise a gift could be saved as sent, and not as received. False if the jobs have linked the group to one that
+   * Otherwise a gift could be saved as sent, and not as received. False if the jobs have merged the group with one that
    * cannot be saved yet.
    */
   private runWaitingJobs(first: SaveGroup): boolean {

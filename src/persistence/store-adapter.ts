@@ -58,7 +58,7 @@ export class StoreAdapter implements Storage {
     return loaded;
   }
 
-  /** Levels are stored apart from accounts, so the engine never links the two. */
+  /** Levels are stored apart from accounts, so the engine never saves the two together. */
   async commit(writes: readonly DocumentWrite[], sent: readonly SentCommand[]): Promise<Conflicts> {
     const conflicts = await this.write(writes, sent);
     const exposed = writes.filter((write) => this.exposed.has(nameOf(write)));

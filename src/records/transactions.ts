@@ -197,9 +197,9 @@ export class Transactions {
       reason = undefined;
       for (const [at, document] of documents.entries()) {
         document.apply(changes[at] as PartChanges);
-        saves.link(unit, document);
+        saves.groupTogether(unit, document);
       }
-      if (origin) saves.link(unit, origin);
+      if (origin) saves.groupTogether(unit, origin);
       if (changes.some(({ size }) => size > 0)) journal.noteChange();
       saves.whenStored(unit, (isStored) => end(isStored ? { ok: true, result } : { ok: false, reason: "rolled back" }));
     };

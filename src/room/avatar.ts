@@ -13,10 +13,10 @@ import type { MessageSender } from "./message-sender.js";
 import { MoveCheck } from "./movement.js";
 import { playerTransactor } from "./player-transactor.js";
 import type { Arrival, MemberEvents, TransferRequest } from "./port.js";
-import { type ObjectHome, RoomObject } from "./room-object.js";
+import { type ObjectContext, RoomObject } from "./room-object.js";
 
 /** The parts of a room that its avatars use. */
-export interface AvatarHome extends ObjectHome {
+export interface AvatarContext extends ObjectContext {
   readonly channel: number;
   readonly sender: MessageSender;
   readonly records: RecordPort;
@@ -26,7 +26,7 @@ export interface AvatarHome extends ObjectHome {
 }
 
 /** A player's body in one room, and the game's handle on them. */
-export class Avatar extends RoomObject<AvatarHome> implements Player {
+export class Avatar extends RoomObject<AvatarContext> implements Player {
   readonly isPlayer = true;
   readonly moves: MoveCheck;
   /** Undefined on a level with no terrain. */
@@ -52,15 +52,15 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   private isOffTerrain = false;
 
   constructor(
-    home: AvatarHome,
+    context: AvatarContext,
     readonly events: MemberEvents,
     { visit, carried, travelMs }: Arrival,
   ) {
-    super(home, events.player.id, ObjectType.PLAYER, events.player.name);
+    super(context, events.player.id, ObjectType.PLAYER, events.player.name);
     this.visit = visit;
     this.carried = carried;
-    this.moves = new MoveCheck(home.level, visit, home.loop.nowMs, travelMs);
-    this.body = home.terrain.newBody();
+    this.moves = new MoveCheck(context.level, visit, context.loop.nowMs, travelMs);
+    this.body = context.terrain.newBody();
   }
 
   get account(): string | undefined {
@@ -72,19 +72,19 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   }
 
   get level(): string {
-    return this.home.level.name;
+    return this.context.level.name;
   }
 
   get channel(): number {
-    return this.home.channel;
+    return this.context.channel;
   }
 
   get data(): PlayerData {
-    return this.home.journal.read(this.events.player.dataOwner);
+    return this.context.journal.read(this.events.player.dataOwner);
   }
 
   get accountData(): PlayerData {
-    return this.home.journal.read(this.events.player.accountOwner);
+    return this.context.journal.read(this.events.player.accountOwner);
   }
 
   get character(): string | undefined {
@@ -109,7 +109,7 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
 
   /** For when this avatar is the `Cause` of a posted job. */
   get origin(): SaveUnit {
-    return this.home.loop.saveUnit;
+    return this.context.loop.saveUnit;
   }
 
   get blame(): Blame {
@@ -117,7 +117,7 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   }
 
   get transact(): Player["transact"] {
-    const { records, loop } = this.home;
+    const { records, loop } = this.context;
     return records.transactFor<[Player]>(playerTransactor(this.events.player, () => this.present && !loop.ending));
   }
 
@@ -130,11 +130,11 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   }
 
   get acceptsInput(): boolean {
-    return this.present && !this.dismissed && !this.home.loop.ending;
+    return this.present && !this.dismissed && !this.context.loop.ending;
   }
 
   override get isPinned(): boolean {
-    return super.isPinned || this.home.loop.nowMs < this.rootedUntilMs;
+    return super.isPinned || this.context.loop.nowMs < this.rootedUntilMs;
   }
 
   get isDriven(): boolean {
@@ -148,8 +148,8 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   set topSpeedCmPerSecond(speed: number) {
     checkAtLeast("topSpeedCmPerSecond", speed, 0);
     const before = { ...this.moves };
-    this.home.journal.onUndo(() => Object.assign(this.moves, before));
-    this.moves.setTopSpeed(speed, this.home.loop.nowMs, this.viewer?.cell !== undefined);
+    this.context.journal.onUndo(() => Object.assign(this.moves, before));
+    this.moves.setTopSpeed(speed, this.context.loop.nowMs, this.viewer?.cell !== undefined);
   }
 
   get ignoresTerrain(): boolean {
@@ -158,26 +158,26 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
 
   set ignoresTerrain(ignores: boolean) {
     const before = this.isOffTerrain;
-    this.home.journal.onUndo(() => {
+    this.context.journal.onUndo(() => {
       this.isOffTerrain = before;
     });
     this.isOffTerrain = ignores;
   }
 
   send(message: MessageInitShape<DescMessage>): void {
-    const { sender } = this.home;
+    const { sender } = this.context;
     if (this.present) this.sendPacket(sender.encode(message));
     else sender.sendTo({ id: this.id }, message);
   }
 
   setPrivateState(state: MessageInitShape<DescMessage>): void {
-    if (this.present) this.home.sender.setPrivateState(this.events.player, state, (bytes) => this.sendPacket(bytes));
+    if (this.present) this.context.sender.setPrivateState(this.events.player, state, (bytes) => this.sendPacket(bytes));
   }
 
   sendPacket(bytes: Uint8Array): void {
-    this.home.journal.defer(() => this.home.replicator.send(this, bytes));
-    this.home.loop.wake();
-    if (this.expectsAnswer) queueMicrotask(() => this.home.replicator.sendEarly(this));
+    this.context.journal.defer(() => this.context.replicator.send(this, bytes));
+    this.context.loop.wake();
+    if (this.expectsAnswer) queueMicrotask(() => this.context.replicator.sendEarly(this));
     this.expectsAnswer = false;
   }
 
@@ -187,13 +187,13 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   }
 
   relocateClient(): void {
-    this.moves.teleported(this.home.loop.nowMs);
-    this.body?.placed(this.home.loop.nowMs);
+    this.moves.teleported(this.context.loop.nowMs);
+    this.body?.placed(this.context.loop.nowMs);
     this.sendCorrection();
   }
 
   regainControl(): void {
-    this.moves.forfeitTravel(this.home.loop.nowMs);
+    this.moves.forfeitTravel(this.context.loop.nowMs);
     this.relocateClient();
   }
 
@@ -203,34 +203,34 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
       throw new TypeError("focusOn takes a list of objects");
     const ids = new Set(list.map(({ id }) => id));
     checkLimit("focusedObjects", ids.size);
-    this.home.journal.defer(() => {
+    this.context.journal.defer(() => {
       this.focus = ids.size > 0 ? ids : undefined;
     });
   }
 
   teleport(position: Position): void {
     if (!this.present) return;
-    this.home.watches.jumped(this, this.placeAt(position), this.position);
+    this.context.watches.jumped(this, this.placeAt(position), this.position);
     this.teleports++;
-    this.home.bounds.warnIfOutside("teleport", position);
+    this.context.bounds.warnIfOutside("teleport", position);
     // A client that has yet to get its baseline learns the position from that.
-    if (this.viewer?.cell) this.home.journal.defer(() => this.relocateClient());
+    if (this.viewer?.cell) this.context.journal.defer(() => this.relocateClient());
   }
 
   walkTo(position: Position, speedCmPerSecond: number, { endsOnMove, done }: PlayerWalkOptions = {}): void {
     if (!this.present) return;
-    this.home.walks.start(this, position, speedCmPerSecond, { endsOnMove, done });
-    this.home.drives.begin(this);
+    this.context.walks.start(this, position, speedCmPerSecond, { endsOnMove, done });
+    this.context.drives.begin(this);
   }
 
   override push(position: Position, durationMs: number): void {
     super.push(position, durationMs);
-    this.home.drives.begin(this);
+    this.context.drives.begin(this);
   }
 
   root(durationMs: number): void {
     checkAtLeast("durationMs", durationMs, 0);
-    const { loop, drives, journal } = this.home;
+    const { loop, drives, journal } = this.context;
     const before = this.rootedUntilMs;
     journal.onUndo(() => {
       this.rootedUntilMs = before;
@@ -242,7 +242,7 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   }
 
   transfer(destination: Destination, refused?: (reason: RefusalReason, detail?: string) => void): void {
-    const { loop, journal } = this.home;
+    const { loop, journal } = this.context;
     const request: TransferRequest = {
       destination: checkDestination(destination),
       awaitsOutcome: refused !== undefined,
@@ -259,12 +259,12 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   addToTrail(kind: string, detail = ""): void {
     const { trail } = this.events.player;
     if (typeof kind !== "string" || typeof detail !== "string") throw new TypeError("addToTrail takes text");
-    if (trail.hasDatabase) this.home.journal.defer(() => trail.add(kind, detail));
-    else this.home.loop.warnOnce("addToTrail keeps nothing, since this server has no database");
+    if (trail.hasDatabase) this.context.journal.defer(() => trail.add(kind, detail));
+    else this.context.loop.warnOnce("addToTrail keeps nothing, since this server has no database");
   }
 
   kick(): void {
-    this.home.journal.defer(() => {
+    this.context.journal.defer(() => {
       if (this.present && !this.dismissed) this.events.player.trail.add("kick", "by the game");
       this.dismiss(CloseCode.KICKED);
     });
@@ -273,25 +273,25 @@ export class Avatar extends RoomObject<AvatarHome> implements Player {
   dismiss(code: CloseCode): void {
     if (!this.present || this.dismissed) return;
     this.dismissed = true;
-    this.home.loop.afterSending(() => this.events.player.close(code));
+    this.context.loop.afterSending(() => this.events.player.close(code));
   }
 
   hold(durationMs: number): void {
     checkAtLeast("durationMs", durationMs, 0);
-    this.home.journal.defer(() => {
-      this.heldUntilMs = this.home.loop.nowMs + Math.min(durationMs, GAME_LIMITS.holdMs);
-      if (this.heldUntilMs < (this.leavesAtMs ?? 0)) this.home.holdShortened(this);
+    this.context.journal.defer(() => {
+      this.heldUntilMs = this.context.loop.nowMs + Math.min(durationMs, GAME_LIMITS.holdMs);
+      if (this.heldUntilMs < (this.leavesAtMs ?? 0)) this.context.holdShortened(this);
     });
   }
 
   post(job: (player: Player<never, never>) => void): Promise<boolean> {
-    return this.home.sender.post(this.events.player, job, "player");
+    return this.context.sender.post(this.events.player, job, "player");
   }
 
   save(): Promise<boolean> {
     return new Promise((resolve) => {
       // What the hook wanted saved is gone if it throws.
-      this.home.journal.onUndo(() => resolve(false));
+      this.context.journal.onUndo(() => resolve(false));
       void this.events.player.save().then(resolve);
     });
   }

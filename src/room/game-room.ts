@@ -4,7 +4,7 @@ import { checkAtLeast, checkLimit, checkPosition } from "../game/checks.js";
 import type * as api from "../game/game.js";
 import { PositionHistory } from "../replication/position-history.js";
 import { wallTimeOf } from "../runtime/environment.js";
-import type { AvatarHome } from "./avatar.js";
+import type { AvatarContext } from "./avatar.js";
 import { GameMetrics } from "./game-metrics.js";
 import { RoomObject, ServerObject } from "./room-object.js";
 
@@ -34,16 +34,16 @@ export class GameRoom implements api.Room {
   private isClosing = false;
 
   constructor(
-    private readonly home: AvatarHome,
+    private readonly context: AvatarContext,
     plan: GameRoomPlan,
   ) {
-    const { loop } = home;
+    const { loop } = context;
     const run = (code: (lead: []) => void): void =>
       loop.guard(
         () => code([]),
         () => undefined,
       );
-    const records = home.records.accessFor({ saveUnit: loop.saveUnit, run });
+    const records = context.records.accessFor({ saveUnit: loop.saveUnit, run });
     ({ transact: this.transact, read: this.read, rank: this.rank, query: this.query } = records);
     this.call = plan.call;
     this.channel = plan.channel;
@@ -51,56 +51,56 @@ export class GameRoom implements api.Room {
     this.players = plan.players;
     this.random = plan.random;
     this.nextObjectId = plan.nextObjectId;
-    this.metrics = new GameMetrics(home.loop.environment.stats, home.level.name, home.journal);
+    this.metrics = new GameMetrics(context.loop.environment.stats, context.level.name, context.journal);
   }
 
   get objects(): ReadonlyMap<bigint, AnyObject> {
-    return this.home.scene.objects as ReadonlyMap<bigint, unknown> as ReadonlyMap<bigint, AnyObject>;
+    return this.context.scene.objects as ReadonlyMap<bigint, unknown> as ReadonlyMap<bigint, AnyObject>;
   }
 
   get terrain(): api.Terrain {
-    return this.home.terrain;
+    return this.context.terrain;
   }
 
   get now(): number {
-    return this.home.loop.nowMs;
+    return this.context.loop.nowMs;
   }
 
   get wallTimeMs(): number {
-    return wallTimeOf(this.home.loop.environment);
+    return wallTimeOf(this.context.loop.environment);
   }
 
   get log(): Logger {
-    return this.home.loop.log;
+    return this.context.loop.log;
   }
 
   spawn({ type, name = "", position, state }: api.NpcInit<DescMessage>): api.Npc {
-    const { scene } = this.home;
+    const { scene } = this.context;
     checkLimit("objectsPerRoom", scene.objects.size + 1);
     // Whatever could not be encoded must throw here, and not in the middle of sending a tick.
     if (type !== (type | 0) || typeof name !== "string") {
       throw new TypeError("spawn needs a whole `type` and a text `name`");
     }
-    const npc = new ServerObject(this.home, this.nextObjectId(), type, name);
+    const npc = new ServerObject(this.context, this.nextObjectId(), type, name);
     if (state) npc.setState(state);
     npc.enter(position);
-    this.home.bounds.warnIfOutside("spawn", position);
-    this.home.journal.onUndo(() => npc.despawn());
+    this.context.bounds.warnIfOutside("spawn", position);
+    this.context.journal.onUndo(() => npc.despawn());
     return npc;
   }
 
   near(point: api.Point, radiusCm: number): AnyObject[] {
     checkPosition(point);
     checkAtLeast("radiusCm", Math.min(radiusCm, Number.MAX_VALUE), 0);
-    return this.home.scene.near(point, radiusCm) as unknown[] as AnyObject[];
+    return this.context.scene.near(point, radiusCm) as unknown[] as AnyObject[];
   }
 
   watch(region: api.Region, watcher: api.Watcher<AnyObject>): { cancel(): void } {
-    return this.home.watches.add(region, watcher as api.Watcher<unknown>);
+    return this.context.watches.add(region, watcher as api.Watcher<unknown>);
   }
 
   broadcast(message: MessageInitShape<DescMessage>): void {
-    const { replicator, sender, loop, journal } = this.home;
+    const { replicator, sender, loop, journal } = this.context;
     const packet = sender.encode(message);
     journal.defer(() => replicator.broadcast(packet, undefined));
     loop.wake();
@@ -111,7 +111,7 @@ export class GameRoom implements api.Room {
     message: MessageInitShape<DescMessage>,
     options?: api.BroadcastOptions,
   ): void {
-    const { scene, replicator, sender, loop, journal } = this.home;
+    const { scene, replicator, sender, loop, journal } = this.context;
     // An object just over a border keeps its old cell, and it is the cell that decides who sees it.
     const object = source instanceof RoomObject ? source : undefined;
     const { x, y } = object ?? checkPosition("position" in source ? source.position : source);
@@ -123,12 +123,12 @@ export class GameRoom implements api.Room {
   }
 
   refreshVisibility(): void {
-    this.home.replicator.refreshVisibility();
-    this.home.loop.wake();
+    this.context.replicator.refreshVisibility();
+    this.context.loop.wake();
   }
 
   keepHistory(): api.History {
-    const { scene, loop, level, replicator } = this.home;
+    const { scene, loop, level, replicator } = this.context;
     scene.history ??= new PositionHistory(MAX_REWIND_MS);
     const { history } = scene;
     // The delay at which the clients draw other objects, unless a game changes it.
@@ -144,30 +144,30 @@ export class GameRoom implements api.Room {
   }
 
   sendTo(who: api.Who, message: MessageInitShape<DescMessage>): void {
-    this.home.sender.sendTo(who, message);
+    this.context.sender.sendTo(who, message);
   }
 
   find(who: api.Who): api.Contact<DescMessage> | undefined {
-    return this.home.sender.find(who);
+    return this.context.sender.find(who);
   }
 
   locate(accounts: readonly api.Addressee[]): Promise<api.AccountLocation[]> {
-    return this.home.sender.locate(accounts);
+    return this.context.sender.locate(accounts);
   }
 
   after(delayMs: number, job: () => void): api.Timer {
     checkAtLeast("delayMs", delayMs, 0);
-    return this.undoable(this.home.loop.timers.after(delayMs, this.timerJob(job)));
+    return this.undoable(this.context.loop.timers.after(delayMs, this.timerJob(job)));
   }
 
   every(periodMs: number, job: () => void): api.Timer {
     checkAtLeast("periodMs", periodMs, 1);
-    return this.undoable(this.home.loop.timers.every(periodMs, this.timerJob(job)));
+    return this.undoable(this.context.loop.timers.every(periodMs, this.timerJob(job)));
   }
 
   post(job: () => void): boolean {
     let undone = false;
-    const { journal, loop } = this.home;
+    const { journal, loop } = this.context;
     const { witness } = journal;
     journal.onUndo(() => {
       undone = true;
@@ -176,15 +176,15 @@ export class GameRoom implements api.Room {
   }
 
   lock(): void {
-    this.home.journal.defer(() => this.home.loop.setStatus("locked"));
+    this.context.journal.defer(() => this.context.loop.setStatus("locked"));
   }
 
   unlock(): void {
-    this.home.journal.defer(() => this.home.loop.setStatus("open"));
+    this.context.journal.defer(() => this.context.loop.setStatus("open"));
   }
 
   close(result?: MessageInitShape<DescMessage>): void {
-    const { loop, sender, replicator, journal } = this.home;
+    const { loop, sender, replicator, journal } = this.context;
     if (this.isClosing || loop.ending) return;
     const packet = result && sender.encode(result);
     this.isClosing = true;
@@ -211,14 +211,14 @@ export class GameRoom implements api.Room {
   }
 
   private undoable(timer: api.Timer): api.Timer {
-    const { journal } = this.home;
+    const { journal } = this.context;
     const cancel = (): void => timer.cancel();
     journal.onUndo(cancel);
     return { cancel: (): void => journal.defer(cancel) };
   }
 
   private timerJob(job: () => void): () => void {
-    const { loop } = this.home;
+    const { loop } = this.context;
     checkLimit("timersPerRoom", loop.timers.size + 1);
     return (): void => loop.guard(job);
   }

@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { type DescMessage, type Message, toJsonString } from "@bufbuild/protobuf";
 import type { Logger } from "pino";
 import { withCopyHint } from "../persistence/codec.js";
-import { cut } from "../runtime/limits.js";
+import { truncate } from "../runtime/limits.js";
 
 /** How much of a client's message a log line has. */
 const LOGGED_MESSAGE_LENGTH = 1000;
@@ -20,7 +20,7 @@ export interface Blame {
 
 function jsonOf(input: NonNullable<Blame["input"]>): string {
   try {
-    return cut(toJsonString(...input), LOGGED_MESSAGE_LENGTH);
+    return truncate(toJsonString(...input), LOGGED_MESSAGE_LENGTH);
   } catch {
     // A client can send what JSON has no form for, such as a Timestamp that is out of range.
     return input[0].typeName;

@@ -1,6 +1,6 @@
 import type { Position } from "../game/game.js";
 import { packet } from "../transport/packets.js";
-import { Avatar, type AvatarHome } from "./avatar.js";
+import { Avatar, type AvatarContext } from "./avatar.js";
 import type { GameHooks } from "./game-hooks.js";
 import type { Arrival, Departure, Exit, LeaveTiming, MemberEvents } from "./port.js";
 import type { RoomLevelView } from "./room-level.js";
@@ -11,7 +11,7 @@ export class Members {
   private everJoined = false;
 
   constructor(
-    private readonly home: AvatarHome,
+    private readonly context: AvatarContext,
     private readonly hooks: GameHooks,
     private readonly channel: number,
     private readonly random: () => number,
@@ -19,14 +19,14 @@ export class Members {
   ) {}
 
   join(events: MemberEvents, arrival: Arrival): Avatar {
-    const avatar = new Avatar(this.home, events, arrival);
-    this.home.loop.enqueue(() => this.add(avatar, arrival.position));
+    const avatar = new Avatar(this.context, events, arrival);
+    this.context.loop.enqueue(() => this.add(avatar, arrival.position));
     return avatar;
   }
 
   /** "after hold" waits for the hold as it stands now, so that later holds cannot keep the body for ever. */
   leave(avatar: Avatar, when: LeaveTiming): void {
-    const { loop } = this.home;
+    const { loop } = this.context;
     avatar.leaving = true;
     loop.enqueue(() => {
       if (when === "now") return this.remove(avatar, "left");
@@ -38,7 +38,7 @@ export class Members {
   }
 
   relink(avatar: Avatar): void {
-    const { loop, replicator } = this.home;
+    const { loop, replicator } = this.context;
     loop.enqueue(() => {
       const { connection } = avatar.events.player;
       if (!avatar.present || loop.ending || connection === avatar.viewer?.connection) return;
@@ -57,7 +57,7 @@ export class Members {
   }
 
   private add(avatar: Avatar, position: Position | undefined): void {
-    const { loop, level } = this.home;
+    const { loop, level } = this.context;
     if (loop.ending || (loop.status === "locked" && !avatar.carried)) {
       // A game that always ends its room before anyone gets in would loop for ever, so that uses up a second chance.
       const blameless = loop.ending === "moved" || (this.everJoined && loop.ending !== "failed");
@@ -70,7 +70,7 @@ export class Members {
     }
     const start = position ?? (level.spawns[Math.floor(this.random() * level.spawns.length)] as Position);
     avatar.enter(start);
-    this.home.bounds.warnIfOutside("arrival", start);
+    this.context.bounds.warnIfOutside("arrival", start);
     this.avatars.set(avatar.id, avatar);
     this.everJoined = true;
     loop.environment.stats.count("joins", level.name);
@@ -82,7 +82,7 @@ export class Members {
   }
 
   private sendBaseline(avatar: Avatar): void {
-    const { loop, level, game, replicator } = this.home;
+    const { loop, level, game, replicator } = this.context;
     const { events, visit } = avatar;
     const { type: levelType, tickMs, topSpeedCmPerSecond } = level;
     const value = {
@@ -108,7 +108,7 @@ export class Members {
 
   private remove(avatar: Avatar, exit: Exit): void {
     if (!avatar.present) return;
-    const { loop, replicator } = this.home;
+    const { loop, replicator } = this.context;
     // In this order, `leave` sees only the others in `room.players`, and can still send to the one who goes.
     this.avatars.delete(avatar.id);
     this.hooks.notify("leave", avatar);
@@ -125,7 +125,7 @@ export class Members {
   }
 
   private reportExit(avatar: Avatar, exit: Exit, last: Pick<Departure, "position" | "unsent" | "joinedUnsent">): void {
-    const { loop } = this.home;
+    const { loop } = this.context;
     loop.afterSending(() => {
       const { culprit = avatar } = this.hooks;
       avatar.events.exited({

@@ -1,7 +1,7 @@
 import type { Pose } from "../game/game.js";
 import { toPose } from "../game/pose.js";
 import type { MoveInput } from "../transport/move-decoder.js";
-import type { Avatar, AvatarHome } from "./avatar.js";
+import type { Avatar, AvatarContext } from "./avatar.js";
 import { wantsToMove } from "./drive.js";
 import type { GameHooks } from "./game-hooks.js";
 
@@ -29,28 +29,28 @@ export class MoveQueue {
   private readonly waiting = new Map<Avatar, [move: MoveInput, arrivedMs: number]>();
 
   constructor(
-    private readonly home: Pick<AvatarHome, "loop" | "level" | "walks" | "watches">,
+    private readonly context: Pick<AvatarContext, "loop" | "level" | "walks" | "watches">,
     private readonly game: GameHooks,
   ) {
-    home.loop.onJobBoundary = (): void => {
+    context.loop.onJobBoundary = (): void => {
       this.batch = undefined;
     };
   }
 
   add(avatar: Avatar, move: MoveInput): void {
-    const { loop } = this.home;
+    const { loop } = this.context;
     (this.batch ?? this.startBatch()).push(avatar, move, loop.environment.timer.arrivedMs ?? loop.nowMs);
   }
 
   private startBatch(): Batch {
     const batch: Batch = [];
-    this.home.loop.enqueue(() => this.applyAll(batch));
+    this.context.loop.enqueue(() => this.applyAll(batch));
     this.batch = batch;
     return batch;
   }
 
   private applyAll(batch: Batch): void {
-    const { environment } = this.home.loop;
+    const { environment } = this.context.loop;
     this.prefetched = prefetch(batch);
     for (let at = 0; at < batch.length; at += 3) {
       try {
@@ -59,7 +59,7 @@ export class MoveQueue {
         environment.onError(error);
       }
     }
-    this.home.watches.tellGame();
+    this.context.watches.tellGame();
   }
 
   /** A move is judged as of when it arrived, so that a stall of this thread costs an honest player nothing. */
@@ -69,7 +69,7 @@ export class MoveQueue {
     if (!avatar.acceptsInput || moves.isStale(visit, lastCorrection, arrivedMs)) return;
     if (drive && (drive.isTold || avatar.isDriven)) {
       if (avatar.walk?.endsOnMove && !avatar.isPinned && wantsToMove(drive, move))
-        this.home.walks.finish(avatar.walk, "interrupted");
+        this.context.walks.finish(avatar.walk, "interrupted");
       return;
     }
     if (avatar.body?.isReady(arrivedMs) === false) {
@@ -85,7 +85,7 @@ export class MoveQueue {
       isInReach && groundCm <= moves.bankCm && (!this.game.hooks.allowMove || this.gameAllows(avatar, to));
     // The game may have taken them over from `allowMove`.
     if (avatar.teleports !== teleports || (avatar.drive && avatar.isDriven)) return;
-    const { loop, level, watches } = this.home;
+    const { loop, level, watches } = this.context;
     if (allowed) {
       moves.spend(avatar, to, groundCm);
       body?.moved();
@@ -98,7 +98,7 @@ export class MoveQueue {
   }
 
   private postpone(avatar: Avatar, move: MoveInput, arrivedMs: number): void {
-    const { loop } = this.home;
+    const { loop } = this.context;
     if (this.waiting.size === 0) {
       loop.enqueue(() => {
         const batch = [...this.waiting].flat(2);

@@ -1,4 +1,4 @@
-// All that passes between a room and the layers above it. Commands go in through `RoomPort`, and events come out.
+// All that passes between a room and the layers above it. Calls go in through `RoomPort`, and events come out.
 
 import type {
   Addressee,
@@ -26,7 +26,7 @@ import type { MoveInput } from "../transport/move-decoder.js";
 import type { Refusal } from "../transport/packets.js";
 import type { Cause } from "./message-budget.js";
 
-/** The handle that `join` returns, which names a player in later commands. Its one field only keeps other types from fitting. */
+/** The handle that `join` returns, which names a player in later calls. Its one field only keeps other types from fitting. */
 export interface Member {
   readonly isPlayer: true;
 }
@@ -34,7 +34,7 @@ export interface Member {
 /** A game calls `player.hold` to keep a body in its room, as in combat. "after hold" waits until that has run out. */
 export type LeaveTiming = "now" | "after hold";
 
-/** A command about a player is queued, and runs in order in the room's next tick, unless it says otherwise. */
+/** A call about a player is queued, and runs in order in the room's next tick, unless it says otherwise. */
 export interface RoomPort {
   /** Its players are saved together. */
   readonly saveUnit: SaveUnit;

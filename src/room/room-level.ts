@@ -12,7 +12,7 @@ export interface LevelOwnerPort {
   /** Checks an event, and returns a function that sends it and calls back once with the answer. */
   prepareQuestion(event: unknown): (id: string, answered: (answer: unknown) => void) => void;
   /** The room has sent an event or read the state, so an item may have passed between the two. */
-  linkTo(room: SaveUnit, hasSent: boolean): void;
+  groupWith(room: SaveUnit, hasSent: boolean): void;
 }
 
 interface Parts {
@@ -37,13 +37,13 @@ export class RoomLevelView {
     this.api = {
       ...level,
       get state(): Level["state"] {
-        owner.linkTo(loop.saveUnit, false);
+        owner.groupWith(loop.saveUnit, false);
         return level.state;
       },
       send(event): void {
         level.send(event);
         journal.noteChange(loop.saveUnit);
-        journal.defer(() => owner.linkTo(loop.saveUnit, true));
+        journal.defer(() => owner.groupWith(loop.saveUnit, true));
       },
       ask: (event, answered): void => {
         if (typeof answered !== "function") throw new TypeError("level.ask needs a function to call with the answer");
@@ -54,7 +54,7 @@ export class RoomLevelView {
           const run = this.track((answer) => journal.attributeTo(witness, () => answered(answer)));
           // The owner has acted on the event by then, so a reward must not be lost with the room.
           send(String(nextObjectId()), (answer) => void loop.runEvenIfEnded(() => run(answer)));
-          owner.linkTo(loop.saveUnit, true);
+          owner.groupWith(loop.saveUnit, true);
         });
       },
     };

@@ -16,7 +16,7 @@ import type { Walk, Walks } from "./walks.js";
 import type { Watches } from "./watches.js";
 
 /** The parts of a room that its objects use. */
-export interface ObjectHome {
+export interface ObjectContext {
   readonly game: Game;
   readonly level: Level;
   readonly scene: Scene;
@@ -35,13 +35,13 @@ export interface ObjectHome {
  * An entity as a game sees it. A change that the game can read back is made at once, and undone if its hook throws.
  * Any other change waits until the hook has succeeded.
  */
-export class RoomObject<Home extends ObjectHome = ObjectHome> extends Entity implements GameObject {
+export class RoomObject<Context extends ObjectContext = ObjectContext> extends Entity implements GameObject {
   state: Message | undefined;
   walk: Walk | undefined;
   pushed: Push | undefined;
 
   constructor(
-    protected readonly home: Home,
+    protected readonly context: Context,
     id: bigint,
     type: number,
     name: string,
@@ -62,21 +62,21 @@ export class RoomObject<Home extends ObjectHome = ObjectHome> extends Entity imp
   }
 
   setState(init: MessageInitShape<DescMessage>): void {
-    const schema = this.home.game.state;
+    const schema = this.context.game.state;
     if (!schema) throw new TypeError("A game whose objects have state needs a `state` schema");
     const state = create(schema, init);
     const bytes = encodeFast(schema, state);
     checkLimit("objectStateBytes", bytes.length);
     const { state: before, stateBytes: bytesBefore } = this;
-    this.home.journal.onUndo(() => this.putState(before, bytesBefore));
-    this.putState(this.home.strict ? frozenCopy(state) : state, bytes);
+    this.context.journal.onUndo(() => this.putState(before, bytesBefore));
+    this.putState(this.context.strict ? frozenCopy(state) : state, bytes);
   }
 
   setVisibility(rule: ((viewer: Player) => boolean) | undefined): void {
     if (rule !== undefined && typeof rule !== "function")
       throw new TypeError("setVisibility takes a function, or undefined");
     if (!this.present) return;
-    const { loop, replicator, journal } = this.home;
+    const { loop, replicator, journal } = this.context;
     // A rule that throws fails the room, and shows nothing meanwhile.
     const guarded = rule && ((viewer: Entity): boolean => loop.guard(() => rule(viewer as unknown as Player)) === true);
     journal.defer(() => replicator.setVisibility(this, guarded));
@@ -84,30 +84,30 @@ export class RoomObject<Home extends ObjectHome = ObjectHome> extends Entity imp
   }
 
   refreshVisibility(): void {
-    this.home.replicator.refreshVisibility(this);
-    this.home.loop.wake();
+    this.context.replicator.refreshVisibility(this);
+    this.context.loop.wake();
   }
 
   /** Puts it in the room. */
   enter(position: Position): void {
-    const { scene, level, terrain, watches } = this.home;
+    const { scene, level, terrain, watches } = this.context;
     scene.add(this, toPose(terrain.grounded(position), ORIGIN, level.bounds));
     watches.jumped(this, undefined, this.position);
   }
 
   push(position: Position, durationMs: number): void {
     if (!this.present) return;
-    this.home.pushes.start(this, position, durationMs);
+    this.context.pushes.start(this, position, durationMs);
     this.stop();
   }
 
   stop(): void {
-    this.home.walks.stop(this);
+    this.context.walks.stop(this);
   }
 
   /** Takes it out of the room. */
   remove(): void {
-    const { scene, pushes, watches, journal } = this.home;
+    const { scene, pushes, watches, journal } = this.context;
     this.stop();
     pushes.stop(this);
     scene.remove(this);
@@ -117,7 +117,7 @@ export class RoomObject<Home extends ObjectHome = ObjectHome> extends Entity imp
 
   /** Ends any walk or push. Returns where it was. */
   protected placeAt(position: Position): Pose {
-    const { scene, level, terrain, pushes, journal } = this.home;
+    const { scene, level, terrain, pushes, journal } = this.context;
     const before = this.position;
     scene.move(this, toPose(terrain.grounded(position, before), this, level.bounds));
     journal.onUndo(() => scene.move(this, before));
@@ -128,7 +128,7 @@ export class RoomObject<Home extends ObjectHome = ObjectHome> extends Entity imp
 
   private putState(state: Message | undefined, bytes: Uint8Array): void {
     this.state = state;
-    this.home.scene.setState(this, bytes);
+    this.context.scene.setState(this, bytes);
   }
 }
 
@@ -136,11 +136,11 @@ export class ServerObject extends RoomObject implements Npc {
   readonly isPlayer = false;
 
   moveTo(position: Position): void {
-    if (this.present) this.home.watches.travelled(this, this.placeAt(position));
+    if (this.present) this.context.watches.travelled(this, this.placeAt(position));
   }
 
   walkTo(position: Position, speedCmPerSecond: number, options: WalkOptions = {}): void {
-    if (this.present) this.home.walks.start(this, position, speedCmPerSecond, options);
+    if (this.present) this.context.walks.start(this, position, speedCmPerSecond, options);
   }
 
   despawn(): void {

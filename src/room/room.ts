@@ -17,7 +17,7 @@ import type { Publisher } from "../transport/connection.js";
 import type { MoveInput } from "../transport/move-decoder.js";
 import { type Refusal, vetoOf } from "../transport/packets.js";
 import { channelTopic } from "../transport/topics.js";
-import type { Avatar, AvatarHome } from "./avatar.js";
+import type { Avatar, AvatarContext } from "./avatar.js";
 import { Drives } from "./drive.js";
 import { GameHooks } from "./game-hooks.js";
 import { GameRoom } from "./game-room.js";
@@ -73,7 +73,7 @@ export interface RoomDependencies {
   readonly bounds: LevelBounds;
 }
 
-/** Runs one channel. Each tick runs the queued jobs, steps the game, and then sends. `RoomPort` explains the commands. */
+/** Runs one channel. Each tick runs the queued jobs, steps the game, and then sends. `RoomPort` explains the methods. */
 export class Room implements port.RoomPort {
   private readonly moves: MoveQueue;
   private readonly loop: RoomLoop;
@@ -119,7 +119,7 @@ export class Room implements port.RoomPort {
     const walks = new Walks(loop, watches, terrain, level.bounds, journal);
     const pushes = new Pushes(loop, watches, terrain, level.bounds, journal);
     const drives = new Drives(() => loop.wake());
-    const home: AvatarHome = {
+    const context: AvatarContext = {
       strict,
       bounds,
       terrain,
@@ -149,11 +149,18 @@ export class Room implements port.RoomPort {
     this.replicator = replicator;
     this.game = new GameHooks(game.input, game.output, shared, loop);
     this.level = new RoomLevelView(level, { loop, journal, nextObjectId, owner: plan.levelOwner });
-    this.members = new Members(home, this.game, channel, random, this.level);
-    this.moves = new MoveQueue(home, this.game);
+    this.members = new Members(context, this.game, channel, random, this.level);
+    this.moves = new MoveQueue(context, this.game);
     this.input = new Input(loop, this.game, journal, level.name);
     const call = dependencies.commands.callFrom(loop.saveUnit);
-    this.api = new GameRoom(home, { call, channel, instanceKey, players: this.members.avatars, random, nextObjectId });
+    this.api = new GameRoom(context, {
+      call,
+      channel,
+      instanceKey,
+      players: this.members.avatars,
+      random,
+      nextObjectId,
+    });
     this.steppedMs = loop.nowMs;
     loop.post(() => {
       this.game.hooks = checkHooks("open", game.open(this.api, this.level.api));

@@ -54,6 +54,6 @@ export function isTooLong(text: string, limit: number): boolean {
   return text.length > limit && [...text].length > limit;
 }
 
-export function cut(text: string, limit: number): string {
+export function truncate(text: string, limit: number): string {
   return isTooLong(text, limit) ? [...text].slice(0, limit).join("") : text;
 }

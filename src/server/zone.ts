@@ -8,7 +8,7 @@ import { ResumeKeys } from "../accounts/resume-keys.js";
 import type { Login, Studio } from "../accounts/studio.js";
 import { Trails } from "../accounts/trails.js";
 import { Cluster, type ClusterOptions } from "../cluster/cluster.js";
-import type { Keeping } from "../cluster/database-check.js";
+import type { StorageIdentity } from "../cluster/database-check.js";
 import { Handoff } from "../cluster/handoff.js";
 import { NameExchange } from "../cluster/name-exchange.js";
 import type { AccountCopies, Database } from "../database/database.js";
@@ -91,7 +91,7 @@ interface PlayerParts {
   readonly redirects: Redirects;
 }
 
-function keepingOf(store: Store | undefined, { database, newKey }: Platform): Keeping {
+function storageIdentityOf(store: Store | undefined, { database, newKey }: Platform): StorageIdentity {
   const places = [store && "its own store", database && "the built-in database"].filter(Boolean);
   return { kind: places.join(" and ") || "no database", marks: database?.marks, newMark: newKey };
 }
@@ -140,7 +140,7 @@ export class Zone implements Lifecycle {
     const { players, nextObjectId } = this;
     const { wallClock = (): number => timer.now() } = platform;
     const environment = { timer, wallClock, log, stats, onError };
-    const cluster = platform.cluster && new Cluster(platform.cluster, keepingOf(store, platform), environment);
+    const cluster = platform.cluster && new Cluster(platform.cluster, storageIdentityOf(store, platform), environment);
     this.environment = environment;
     this.limits = limits;
     this.cluster = cluster;
@@ -152,7 +152,7 @@ export class Zone implements Lifecycle {
     const documents = new Documents(saves, cluster?.claim.bind(cluster), environment);
     const messages = new MessageBudget(timer);
     const journal = new Journal(
-      saves && { link: (a, b) => saves.link(a, b), currentRoom: () => messages.cause?.origin },
+      saves && { groupTogether: (a, b) => saves.groupTogether(a, b), currentRoom: () => messages.cause?.origin },
     );
     const build = { migrations: settings.migrations ?? [], hasCharacters: settings.characters !== undefined };
     const accounts = new Accounts(documents, saves, build, journal, environment);
@@ -229,7 +229,7 @@ export class Zone implements Lifecycle {
             documents,
             saves,
             started: this.started.promise,
-            linksRooms: !store && !cluster,
+            isSavedWithRooms: !store && !cluster,
             keepsAnswers: cluster !== undefined,
             commands: store ? undefined : commands,
           }

@@ -2,7 +2,7 @@ import { RefusalReason } from "../gen/zoneline/v1/codes_pb.js";
 import { RequestFailure, RequestKind } from "../gen/zoneline/v1/packets_pb.js";
 import type { RequestMail } from "../room/port.js";
 import type { Refusal } from "../transport/packets.js";
-import type { Membership } from "./membership.js";
+import type { RoomStay } from "./room-stay.js";
 import type { Seating } from "./seating.js";
 
 /** What a player may send while between rooms. Past either limit, more is refused. */
@@ -16,7 +16,7 @@ export interface HandlerMessage {
 
 interface Sender {
   readonly seating: Seating;
-  readonly activeRoom: Membership | undefined;
+  readonly activeRoom: RoomStay | undefined;
   refuseIf(request: RequestKind, refusal: Refusal): void;
   requestWithoutRoom(mail: RequestMail): void;
 }

@@ -17,9 +17,9 @@ import { isTooLong } from "../runtime/limits.js";
 import { savedFeet, spawnFault } from "../terrain/fit.js";
 import { hostOf, isLoopback } from "../transport/address.js";
 import type { Refusal } from "../transport/packets.js";
-import type { Membership } from "./membership.js";
 import { PendingSeat } from "./pending-seat.js";
 import type { PlayerSaves } from "./player-saves.js";
+import type { RoomStay } from "./room-stay.js";
 import type { Transfer } from "./transfer.js";
 
 /** The budgets that pay for opening a channel: the player's own, and for a guest the one that their address shares. */
@@ -62,7 +62,7 @@ export class JoinRules {
   }
 
   /** The transfer that a client's `join` asks for, or why it may not be made. */
-  check(player: Joiner, join: Join, current: Membership | undefined): Transfer | Refusal {
+  check(player: Joiner, join: Join, current: RoomStay | undefined): Transfer | Refusal {
     const { levelType, channel, instanceKey, requestId } = join;
     if (player.needsCharacter) return { reason: RefusalReason.NO_CHARACTER };
     if (levelType === LevelType.NONE && this.studio.place && !current) {
@@ -89,7 +89,7 @@ export class JoinRules {
     if (asked && party && party.size > level.capacity) return { reason: RefusalReason.PARTY_TOO_LARGE };
 
     const named = channel !== undefined || instanceKey !== "" || (asked !== undefined && party !== undefined);
-    const last = player.quota.own.lastPlace;
+    const last = player.quota.own.lastChannel;
     const sameSpot = instanceKey
       ? instanceKey === last?.instanceKey
       : channel === undefined
@@ -117,7 +117,7 @@ export class JoinRules {
   requestSeat(
     player: Joiner,
     asked: Transfer,
-    { current, lastParty }: { current: Membership | undefined; lastParty: Party | undefined },
+    { current, lastParty }: { current: RoomStay | undefined; lastParty: Party | undefined },
     onMoved: (pending: PendingSeat) => void,
   ): PendingSeat | Refusal {
     if (this.lifecycle.phase === "stopping") return UNAVAILABLE;
@@ -156,7 +156,7 @@ export class JoinRules {
     const { type, switchCooldownMs } = level.config;
     if (switchCooldownMs === 0) return;
     quota.own.startCooldown(type, isSwitch ? switchCooldownMs : 0);
-    quota.own.lastPlace = { level: type, channel: channel.id, instanceKey: channel.instanceKey, party: party?.key };
+    quota.own.lastChannel = { level: type, channel: channel.id, instanceKey: channel.instanceKey, party: party?.key };
   }
 
   /** A player cannot leave this node unsaved. To find that out while they still have their room lets them play on. */
@@ -192,7 +192,7 @@ export class JoinRules {
     return fits ? { ...channel, position: { ...feet, animation: 0 } } : channel;
   }
 
-  private queryFor(player: Joiner, transfer: Transfer, level: LevelHost, from: Membership | undefined): SeatQuery {
+  private queryFor(player: Joiner, transfer: Transfer, level: LevelHost, from: RoomStay | undefined): SeatQuery {
     const { channel, instanceKey, exact, party, blockId, rank, by } = transfer;
     const current = from?.seat.level === level ? from.seat.grant.seat.id : undefined;
     // An instance's key already keeps a party together, and a party too large for this level is placed one by one.

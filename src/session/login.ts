@@ -1,5 +1,5 @@
 import type { Identifier } from "../accounts/identifier.js";
-import { payerFor, type Quotas } from "../accounts/quotas.js";
+import { type Quotas, quotaOwnerFor } from "../accounts/quotas.js";
 import type { ResumeKeys } from "../accounts/resume-keys.js";
 import type { Login } from "../accounts/studio.js";
 import type { Trails } from "../accounts/trails.js";
@@ -9,7 +9,7 @@ import { type Versions, versionsMatch } from "../map/placement/allocator-api.js"
 import type { PlayerDirectory } from "../messaging/player-directory.js";
 import type { VersionError } from "../persistence/versions.js";
 import type { Lifecycle } from "../runtime/environment.js";
-import { cut, isTooLong, type Limits } from "../runtime/limits.js";
+import { isTooLong, type Limits, truncate } from "../runtime/limits.js";
 import type { Stats } from "../runtime/stats.js";
 import type { PlayerFactory } from "./player-factory.js";
 import type { Client, PlayerSession } from "./player-session.js";
@@ -101,8 +101,8 @@ export class Logins {
     // Dropped players count too, or dropping would be a way to keep seats without limit.
     const replaces = account !== undefined && players.find({ account });
     if (!replaces && players.byId.size >= limits.maxConnections) return CloseCode.SERVER_FULL;
-    const payer = payerFor(account, client.connection.address);
-    if (!quotas.admits(payer)) return CloseCode.SERVER_FULL;
+    const owner = quotaOwnerFor(account, client.connection.address);
+    if (!quotas.admits(owner)) return CloseCode.SERVER_FULL;
 
     const { gameVersion } = hello;
     let instead: CloseCode | Redirect | undefined;
@@ -127,8 +127,8 @@ export class Logins {
         roles,
         isReturning: !!hello.resumeKey,
         nameVouched: !!name,
-        name: cut(name || hello.name, limits.maxNameLength),
-        ...payer,
+        name: truncate(name || hello.name, limits.maxNameLength),
+        ...owner,
       },
       claimant,
       (player) => {

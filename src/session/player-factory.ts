@@ -1,7 +1,7 @@
 import type { AccountClaimant, AccountLease, Accounts } from "../accounts/accounts.js";
 import type { Bans } from "../accounts/bans.js";
 import type { Character } from "../accounts/character-list.js";
-import type { Payer, Quota, Quotas } from "../accounts/quotas.js";
+import type { Quota, QuotaOwner, Quotas } from "../accounts/quotas.js";
 import type { Party, PlayerData } from "../game/game.js";
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import type { Commands } from "../messaging/commands.js";
@@ -12,7 +12,7 @@ import { type PlayerDependencies, PlayerSession } from "./player-session.js";
 /** How long `logOutLate` waits for the cluster to let it have the account. After an outage of Redis that takes a lease. */
 const LATE_LOGOUT_WAIT_MS = 10_000;
 
-export interface Newcomer extends Payer {
+export interface Newcomer extends QuotaOwner {
   readonly name: string;
   readonly nameVouched: boolean;
   readonly roles: readonly string[] | undefined;

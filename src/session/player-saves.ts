@@ -2,12 +2,12 @@ import type { StoredAccount } from "../accounts/stored-account.js";
 import { SaveUnit, type WaitingJob } from "../persistence/save-group.js";
 import type { Saves } from "../persistence/saves.js";
 import type { SavedPlace } from "../persistence/storage.js";
-import type { Membership } from "./membership.js";
+import type { RoomStay } from "./room-stay.js";
 
 /** One player's part in saves. A guest has one too, since they can carry an item from one account to another. */
 export class PlayerSaves {
   readonly unit: SaveUnit;
-  private membership: Membership | undefined;
+  private stay: RoomStay | undefined;
   private ended = false;
 
   constructor(
@@ -28,10 +28,10 @@ export class PlayerSaves {
 
   /** A private instance will not be there to return to, so the last public place is kept instead. */
   get currentPlace(): SavedPlace | undefined {
-    const { membership } = this;
-    if (!membership || membership.seat.grant.channel.instanceKey !== undefined) return undefined;
-    const position = membership.room.positionOf(membership.member) ?? membership.lastPosition;
-    return position && { level: membership.levelName, position };
+    const { stay } = this;
+    if (!stay || stay.seat.grant.channel.instanceKey !== undefined) return undefined;
+    const position = stay.room.positionOf(stay.member) ?? stay.lastPosition;
+    return position && { level: stay.levelName, position };
   }
 
   get isFailing(): boolean {
@@ -42,8 +42,8 @@ export class PlayerSaves {
     return this.stored?.dropped !== undefined;
   }
 
-  link(other: SaveUnit): void {
-    this.saves.link(this.unit, other);
+  groupWith(other: SaveUnit): void {
+    this.saves.groupTogether(this.unit, other);
   }
 
   /** Saves the player as soon as it can. */
@@ -51,13 +51,13 @@ export class PlayerSaves {
     this.saves.whenStored(this.unit, settle);
   }
 
-  setRoom(membership: Membership | undefined): void {
-    if (membership === this.membership) return;
+  setRoom(stay: RoomStay | undefined): void {
+    if (stay === this.stay) return;
     const { unit } = this;
     this.stored?.notePlace();
-    this.membership = membership;
-    unit.room = membership?.room.saveUnit;
-    if (unit.room) this.saves.link(unit, unit.room);
+    this.stay = stay;
+    unit.room = stay?.room.saveUnit;
+    if (unit.room) this.saves.groupTogether(unit, unit.room);
   }
 
   jobPosted(from: SaveUnit, job: WaitingJob): (ran: boolean) => void {

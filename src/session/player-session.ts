@@ -25,9 +25,9 @@ import { type CharacterParts, characterActions } from "./character-actions.js";
 import { NoCharacter, UnstoredData } from "./data-owners.js";
 import { GameRequests } from "./game-requests.js";
 import { HandlerMessages } from "./handler-messages.js";
-import type { Membership } from "./membership.js";
 import type { PlayerSaves } from "./player-saves.js";
 import { PlayerTrail } from "./player-trail.js";
+import type { RoomStay } from "./room-stay.js";
 import { RoundTrip } from "./round-trip.js";
 import type { SeatRequests } from "./seat-requests.js";
 import { SeatStatus } from "./seat-status.js";
@@ -219,8 +219,8 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
   }
 
   /** The room that their client's packets are for, if any. */
-  get activeRoom(): Membership | undefined {
-    return this.seating.state.kind === "leaving" ? undefined : this.seating.membership;
+  get activeRoom(): RoomStay | undefined {
+    return this.seating.state.kind === "leaving" ? undefined : this.seating.stay;
   }
 
   /** False once they have been closed. They are online all through a handoff. */
@@ -229,12 +229,12 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
   }
 
   get place(): PlayerPlace | undefined {
-    const { membership } = this.seating;
-    if (!membership) return undefined;
-    const { id: channel, instanceKey } = membership.seat.grant.channel;
-    const pose = membership.room.positionOf(membership.member);
+    const { stay } = this.seating;
+    if (!stay) return undefined;
+    const { id: channel, instanceKey } = stay.seat.grant.channel;
+    const pose = stay.room.positionOf(stay.member);
     const position = pose && { x: pose.x, y: pose.y, z: pose.z };
-    return { level: membership.levelName, channel, instanceKey, position, exact: true };
+    return { level: stay.levelName, channel, instanceKey, position, exact: true };
   }
 
   arrive(client: Client): void {
@@ -328,8 +328,8 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
   seatingChanged(): void {
     this.client?.forgetRoom();
     this.trail.seatingChanged(this.seating.state);
-    this.mailbox.seat = this.seating.membership;
-    this.saves?.setRoom(this.seating.membership);
+    this.mailbox.seat = this.seating.stay;
+    this.saves?.setRoom(this.seating.stay);
     this.handlerMessages.deliver();
   }
 
@@ -343,8 +343,8 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
   }
 
   tell(packet: Uint8Array): void {
-    const { membership } = this.seating;
-    if (!membership?.room.tell(membership.member, packet)) this.connection?.send(packet);
+    const { stay } = this.seating;
+    if (!stay?.room.tell(stay.member, packet)) this.connection?.send(packet);
   }
 
   save(): Promise<boolean> {
@@ -412,7 +412,7 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
 
   private sendLastingState(connection: Connection): void {
     // A room sends them after its `joined`.
-    const states = this.seating.membership ? undefined : this.privateStates;
+    const states = this.seating.stay ? undefined : this.privateStates;
     for (const [handler, state] of states ?? []) if (handler) connection.send(state);
     for (const topic of [WORLD_TOPIC, ...this.groups]) connection.subscribe(topic);
   }

@@ -26,8 +26,8 @@ export class PlayerTrail implements TrailWriter {
   }
 
   seatingChanged(state: SeatingState): void {
-    if (state.kind !== "seated" || state.membership.seat.visit === this.lastVisit) return;
-    const { seat, transfer, levelName } = state.membership;
+    if (state.kind !== "seated" || state.stay.seat.visit === this.lastVisit) return;
+    const { seat, transfer, levelName } = state.stay;
     const { id, instanceKey } = seat.grant.channel;
     this.lastVisit = seat.visit;
     // An instance's key is left out, since it is all that anyone needs to get in.

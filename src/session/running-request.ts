@@ -47,7 +47,7 @@ export class RunningRequest implements RequestCall {
   changed(unit: SaveUnit | undefined): void {
     const { log, saves } = this.parts;
     if (!saves) return;
-    if (unit) saves.link(unit);
+    if (unit) saves.groupWith(unit);
     this.isUnstored = this.logged.lasts = log.hasChanges = true;
   }
 

@@ -126,7 +126,7 @@ export class SeatRequests {
   /** After a resume a client sends its unanswered request again, so the first on a connection may be a repeat. */
   private isToRun(request: SeatRequest): boolean {
     if (request.kind !== "join" && request.kind !== "leave") return true;
-    const { state, queued, membership, status } = this.seating;
+    const { state, queued, stay, status } = this.seating;
     const { client } = request;
     // The client of a player who is changing nodes asks again there.
     if (isEnding(state)) return false;
@@ -134,9 +134,9 @@ export class SeatRequests {
     if (request.wasPutOff && client.sentOn !== this.link) return false;
     const isFirst = client.id !== 0 && this.recent.every(({ sentOn }) => sentOn !== client.sentOn);
     const original = isFirst ? this.recent.findLast(({ id }) => id === client.id) : undefined;
-    if (original && original === this.openJoin && membership) {
+    if (original && original === this.openJoin && stay) {
       // The `joined` that follows the resume should answer it. It is looked at again then, in case the room has ended.
-      membership.repeat = { ...request, wasPutOff: true };
+      stay.repeat = { ...request, wasPutOff: true };
     } else if (original && (original.answeredOn === this.link || original === queued?.client)) {
       original.sentOn = client.sentOn;
       if (original.answeredOn !== this.link) status.queued(queued);

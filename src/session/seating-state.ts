@@ -2,8 +2,8 @@ import type { Join } from "../gen/zoneline/v1/packets_pb.js";
 import type { LevelHost } from "../map/level-host.js";
 import type { Grant } from "../map/placement/allocator-api.js";
 import type { Refusal } from "../transport/packets.js";
-import type { ClaimedSeat, Membership } from "./membership.js";
 import type { PendingSeat } from "./pending-seat.js";
+import type { AcceptedSeat, RoomStay } from "./room-stay.js";
 import type { Askers, ClientRequest, Transfer } from "./transfer.js";
 
 /** Anything that must wait until nothing else is under way. `Seating.start` says what each kind does. */
@@ -13,8 +13,8 @@ export type SeatRequest = Askers &
     | { kind: "leave"; client: ClientRequest; wasPutOff?: true }
     | { kind: "place"; transfer: Transfer }
     | { kind: "take"; transfer: Transfer; level: LevelHost; grant: Grant }
-    | { kind: "move"; transfer: Transfer; from: ClaimedSeat }
-    | { kind: "reseat"; transfer: Transfer; from: ClaimedSeat; failed: boolean }
+    | { kind: "move"; transfer: Transfer; from: AcceptedSeat }
+    | { kind: "reseat"; transfer: Transfer; from: AcceptedSeat; failed: boolean }
     | { kind: "dequeue"; pending: PendingSeat; answer: Grant | Refusal }
     | { kind: "report" }
     | { kind: "wait"; resolve?: () => void }
@@ -26,9 +26,9 @@ export interface NextSeat {
   readonly grant: Grant;
   readonly transfer: Transfer;
   /** Undefined if the seat is on another node. */
-  readonly claimed: ClaimedSeat | undefined;
+  readonly accepted: AcceptedSeat | undefined;
   /** The room that they were in when they asked for it. */
-  readonly origin: Membership | undefined;
+  readonly origin: RoomStay | undefined;
 }
 
 export type AfterLeaving =
@@ -36,8 +36,8 @@ export type AfterLeaving =
   | { readonly to: "closed" }
   | { readonly to: "seat"; readonly next: NextSeat };
 
-/** Waiting for an answer. `membership` is the room that they play on in meanwhile, if any. */
-export type Waiting = { readonly transfer: Transfer; readonly membership: Membership | undefined } & (
+/** Waiting for an answer. `stay` is the room that they play on in meanwhile, if any. */
+export type Waiting = { readonly transfer: Transfer; readonly stay: RoomStay | undefined } & (
   | { readonly kind: "asking game" | "following room" }
   | { readonly kind: "requesting"; readonly pending: PendingSeat }
 );
@@ -47,24 +47,24 @@ export type SeatingState =
   | { readonly kind: "unseated" }
   | Waiting
   /** What a game sends on `join` must not be lost, so a player whose link is down waits here with their seat. */
-  | { readonly kind: "reserved"; readonly transfer: Transfer; readonly seat: ClaimedSeat }
-  | { readonly kind: "entering"; readonly membership: Membership }
-  | { readonly kind: "seated"; readonly membership: Membership }
-  | { readonly kind: "leaving"; readonly membership: Membership; readonly after: AfterLeaving }
+  | { readonly kind: "reserved"; readonly transfer: Transfer; readonly seat: AcceptedSeat }
+  | { readonly kind: "entering"; readonly stay: RoomStay }
+  | { readonly kind: "seated"; readonly stay: RoomStay }
+  | { readonly kind: "leaving"; readonly stay: RoomStay; readonly after: AfterLeaving }
   | { readonly kind: "redirecting" }
   | { readonly kind: "closed" };
 
-export function membershipOf(state: SeatingState): Membership | undefined {
-  return "membership" in state ? state.membership : undefined;
+export function stayOf(state: SeatingState): RoomStay | undefined {
+  return "stay" in state ? state.stay : undefined;
 }
 
-export function seatOf(state: SeatingState): ClaimedSeat | undefined {
-  return state.kind === "reserved" ? state.seat : membershipOf(state)?.seat;
+export function seatOf(state: SeatingState): AcceptedSeat | undefined {
+  return state.kind === "reserved" ? state.seat : stayOf(state)?.seat;
 }
 
 /** The transfer that is under way, if any. */
 export function transferOf(state: SeatingState): Transfer | undefined {
-  if (state.kind === "entering") return state.membership.transfer;
+  if (state.kind === "entering") return state.stay.transfer;
   if (state.kind === "leaving") return state.after.to === "seat" ? state.after.next.transfer : undefined;
   return "transfer" in state ? state.transfer : undefined;
 }

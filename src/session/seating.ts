@@ -9,8 +9,8 @@ import type { Departure, LeaveTiming } from "../room/port.js";
 import type { Environment } from "../runtime/environment.js";
 import type { Refusal } from "../transport/packets.js";
 import type { Joiner, JoinRules } from "./join-rules.js";
-import { ClaimedSeat, Membership, type SeatListener } from "./membership.js";
 import type { PendingSeat } from "./pending-seat.js";
+import { AcceptedSeat, RoomStay, type SeatListener } from "./room-stay.js";
 import { SeatRequests } from "./seat-requests.js";
 import type { SeatStatus } from "./seat-status.js";
 import * as states from "./seating-state.js";
@@ -53,8 +53,8 @@ export class Seating implements SeatListener {
     return this.current;
   }
 
-  get membership(): Membership | undefined {
-    return states.membershipOf(this.state);
+  get stay(): RoomStay | undefined {
+    return states.stayOf(this.state);
   }
 
   get isBusy(): boolean {
@@ -80,8 +80,8 @@ export class Seating implements SeatListener {
     const waitedMs = pending && this.dependencies.timer.now() - pending.sinceMs;
     // A game's `refused` callback cannot go to another node. So its queued transfer is refused here, and one that has
     // a seat on that node counts as having arrived.
-    const stays = !pending || pending.game?.awaitsOutcome;
-    const queued = stays ? undefined : { ...pending.transfer, rank: pending.rank, waitedMs };
+    const cannotMove = !pending || pending.game?.awaitsOutcome;
+    const queued = cannotMove ? undefined : { ...pending.transfer, rank: pending.rank, waitedMs };
     this.leaveQueue();
     this.set({ kind: "redirecting" });
     if (seat) this.requests.finish(this.requests.current, "arrived");
@@ -95,8 +95,8 @@ export class Seating implements SeatListener {
     if (state.kind === "requesting") state.pending.abandon();
     if (state.kind === "reserved") state.seat.release();
     if (state.kind === "leaving" && state.after.to === "seat") {
-      const { level, grant, claimed } = state.after.next;
-      if (claimed) claimed.release();
+      const { level, grant, accepted } = state.after.next;
+      if (accepted) accepted.release();
       else level.allocator.giveBack(grant);
     }
     this.leaveRoom(when, { to: "closed" });
@@ -110,9 +110,9 @@ export class Seating implements SeatListener {
 
   /** The player's connection has dropped or come back, and they may have missed anything. */
   relink(): void {
-    const { membership } = this;
+    const { stay } = this;
     this.requests.link++;
-    if (membership) membership.room.relink(membership.member);
+    if (stay) stay.room.relink(stay.member);
     else if (this.player.connection) this.requests.addLater({ kind: "report" });
     this.enterIfReady();
     this.requests.advance();
@@ -120,26 +120,26 @@ export class Seating implements SeatListener {
 
   // Events from their channel and their room.
 
-  mayMerge(seat: ClaimedSeat): boolean {
-    const { membership, history, state } = this;
-    if (membership?.seat !== seat || state.kind === "entering" || membership.heldMs > 0) return false;
+  mayMerge(seat: AcceptedSeat): boolean {
+    const { stay, history, state } = this;
+    if (stay?.seat !== seat || state.kind === "entering" || stay.heldMs > 0) return false;
     const sinceMergeMs = this.dependencies.timer.now() - (history.mergedMs ?? Number.NEGATIVE_INFINITY);
     return !history.chose && sinceMergeMs >= (seat.level.config.merge?.restMs ?? 0);
   }
 
-  entered(membership: Membership, joinedSent: boolean): void {
-    if (this.state.kind === "entering") this.set({ kind: "seated", membership });
+  entered(stay: RoomStay, joinedSent: boolean): void {
+    if (this.state.kind === "entering") this.set({ kind: "seated", stay });
     this.history.hops = 0;
-    this.requests.finish(membership.seat.request, "arrived");
-    if (joinedSent) this.noteJoined(membership);
+    this.requests.finish(stay.seat.request, "arrived");
+    if (joinedSent) this.noteJoined(stay);
     // A client stops waiting when it gets `joined` for the level that it queued for, so tell it if it still waits.
     this.status.queued(this.queued);
     this.player.mailbox.deliver();
-    this.afterEvent(membership);
+    this.afterEvent(stay);
   }
 
-  exited(membership: Membership, departure: Departure): void {
-    const { seat, transfer } = membership;
+  exited(stay: RoomStay, departure: Departure): void {
+    const { seat, transfer } = stay;
     const { exit, position, travelMs, carried, unsent, joinedUnsent } = departure;
     const { state } = this;
     this.player.quota.own.leftRoom(travelMs);
@@ -148,9 +148,9 @@ export class Seating implements SeatListener {
     // Only a player who got into the room has a position.
     if (position) this.history.hops = 0;
     if (position && !byFault) this.requests.finish(seat.request, "arrived");
-    if (joinedUnsent) this.noteJoined(membership);
+    if (joinedUnsent) this.noteJoined(stay);
     this.status.exited(unsent, departure.result);
-    this.set(states.isWaiting(state) ? { ...state, membership: undefined } : { kind: "unseated" });
+    this.set(states.isWaiting(state) ? { ...state, stay: undefined } : { kind: "unseated" });
     seat.release();
     if (state.kind === "leaving") this.afterLeaving(state.after, true);
     else if (exit === "closed") this.requests.addLater({ kind: "report" });
@@ -160,7 +160,7 @@ export class Seating implements SeatListener {
     }
     // What a room gave them should not wait for the next periodic save, or for another node to adopt the room.
     if (state.kind !== "leaving" && exit !== "bounced") void this.player.save();
-    this.afterEvent(membership);
+    this.afterEvent(stay);
   }
 
   // The steps between states.
@@ -170,13 +170,13 @@ export class Seating implements SeatListener {
     this.player.seatingChanged();
   }
 
-  private afterEvent(membership: Membership): void {
-    if (membership.repeat) this.requests.addLater(membership.repeat);
-    membership.repeat = undefined;
+  private afterEvent(stay: RoomStay): void {
+    if (stay.repeat) this.requests.addLater(stay.repeat);
+    stay.repeat = undefined;
     this.requests.advance();
   }
 
-  private noteJoined({ seat, echoed }: Membership): void {
+  private noteJoined({ seat, echoed }: RoomStay): void {
     this.requests.finish({ client: echoed }, "joined");
     this.status.joined(seat.level);
   }
@@ -186,9 +186,9 @@ export class Seating implements SeatListener {
     this.set(state);
     void answer.then((value) => {
       if (!states.isWaiting(this.state)) return;
-      const { membership } = this.state;
+      const { stay } = this.state;
       this.requests.advance(() => {
-        this.set(membership ? { kind: "seated", membership } : { kind: "unseated" });
+        this.set(stay ? { kind: "seated", stay } : { kind: "unseated" });
         next(value);
       });
     });
@@ -196,9 +196,9 @@ export class Seating implements SeatListener {
 
   /** A client's own join must pass the rules, and the `allowSwitch` hook of the room that they are in. */
   private join(join: Join): void {
-    const { membership } = this;
+    const { stay } = this;
     this.history.hops = 0;
-    const transfer = this.dependencies.rules.check(this.player, join, membership);
+    const transfer = this.dependencies.rules.check(this.player, join, stay);
     if ("reason" in transfer) return void this.refuse(transfer);
     if (states.isEnding(this.state)) return;
     const { level, channel, instanceKey } = transfer;
@@ -207,57 +207,56 @@ export class Seating implements SeatListener {
       else if (this.queued?.isFor(transfer)) this.keepQueuing(this.queued, transfer);
       else this.request(transfer);
     };
-    const verdict = membership?.room.askSwitch(membership.member, { level, channel, instanceKey });
-    if (verdict) this.waitFor({ kind: "asking game", transfer, membership }, verdict, proceed);
+    const verdict = stay?.room.askSwitch(stay.member, { level, channel, instanceKey });
+    if (verdict) this.waitFor({ kind: "asking game", transfer, stay }, verdict, proceed);
     else proceed(undefined);
   }
 
   /** A move counts only from the seat that it was asked for, so a portal that is used twice moves the player once. */
-  private move(from: ClaimedSeat, transfer: Transfer): void {
+  private move(from: AcceptedSeat, transfer: Transfer): void {
     const { queued } = this;
     const hasMoved = from.leaving || from.visit !== this.history.visits;
-    if (transfer.by === "game" ? hasMoved : this.membership?.seat !== from)
-      this.refuse({ reason: RefusalReason.NOT_SEATED });
+    if (transfer.by === "game" ? hasMoved : this.stay?.seat !== from) this.refuse({ reason: RefusalReason.NOT_SEATED });
     else if (transfer.by === "game" && queued?.transfer.by === "game" && queued.isFor(transfer))
       this.refuse({ reason: RefusalReason.TOO_FREQUENT });
     else this.request(transfer);
   }
 
   private refuse(refusal: Refusal): void {
-    const { membership, requests } = this;
+    const { stay, requests } = this;
     const { current } = requests;
     const position =
       current.kind === "move" && refusal.reason === RefusalReason.ALREADY_THERE && current.transfer.position;
     if (current.kind === "reseat") return void this.giveUp(refusal);
-    if (position && membership) membership.room.teleport(membership.member, position);
-    requests.finish(current, position && membership ? "arrived" : refusal);
+    if (position && stay) stay.room.teleport(stay.member, position);
+    requests.finish(current, position && stay ? "arrived" : refusal);
   }
 
   /** Asks for a seat. Every refusal comes before the player leaves their room. */
   private request(transfer: Transfer): void {
     if (states.isEnding(this.state)) return;
-    const { membership } = this;
-    const from = { current: membership, lastParty: this.history.party };
+    const { stay } = this;
+    const from = { current: stay, lastParty: this.history.party };
     const pending = this.dependencies.rules.requestSeat(this.player, transfer, from, (moved) => {
       if (moved === this.queued) this.status.queued(moved);
     });
     if ("reason" in pending) return void this.refuse(pending);
     // `requestSeat` runs the studio's hooks, and closes the player if one throws.
     if (states.isEnding(this.state)) return void pending.abandon();
-    const state = { kind: "requesting", transfer: pending.transfer, pending, membership } as const;
+    const state = { kind: "requesting", transfer: pending.transfer, pending, stay } as const;
     this.waitFor(state, pending.firstAnswer, (answer) => {
       if (!answer) this.enterQueue(pending);
       else if ("reason" in answer) this.refuse(answer);
-      else this.take(pending.level, answer, pending.transfer, membership);
+      else this.take(pending.level, answer, pending.transfer, stay);
     });
   }
 
-  /** Claims a granted seat, leaves the current room, and then goes on to the seat. */
-  private take(level: LevelHost, grant: Grant, transfer: Transfer, origin = this.membership): void {
+  /** Accepts a granted seat, leaves the current room, and then goes on to the seat. */
+  private take(level: LevelHost, grant: Grant, transfer: Transfer, origin = this.stay): void {
     if (states.isEnding(this.state)) return void level.allocator.giveBack(grant);
     const { current } = this.requests;
     const isHere = grant.channel.node === this.dependencies.thisNode();
-    const claimed = isHere ? new ClaimedSeat(this, level, grant, ++this.history.visits, current) : undefined;
+    const accepted = isHere ? new AcceptedSeat(this, level, grant, ++this.history.visits, current) : undefined;
     // Any seat on a level answers a join that is queued for that level.
     const endsWait = this.queued?.level === level;
     const join = endsWait && !current.client?.id ? this.queued?.client : current.client;
@@ -265,7 +264,7 @@ export class Seating implements SeatListener {
     if (transfer.by === "client" || endsWait) this.leaveQueue();
     // The game may have called `player.hold` while they queued. A client's own request must wait for that to end.
     const when = transfer.by === "client" ? "after hold" : "now";
-    this.leaveRoom(when, { to: "seat", next: { level, grant, transfer, claimed, origin } });
+    this.leaveRoom(when, { to: "seat", next: { level, grant, transfer, accepted, origin } });
   }
 
   /** The place in the queue takes the askers over. The client is told of it, so it waits even if it did not ask. */
@@ -276,7 +275,7 @@ export class Seating implements SeatListener {
     pending.client = current.client ?? { id: 0 };
     pending.client.hasSeat = false;
     [pending.game, current.game] = [current.game, undefined];
-    if (!this.membership) this.status.leftIfSeated();
+    if (!this.stay) this.status.leftIfSeated();
     this.status.queued(pending);
     void pending.answer.then((answer) => this.requests.add({ kind: "dequeue", pending, answer }));
   }
@@ -309,11 +308,11 @@ export class Seating implements SeatListener {
   }
 
   private leaveRoom(when: LeaveTiming, after: states.AfterLeaving): void {
-    const { membership } = this;
-    if (!membership) return void this.afterLeaving(after, false);
-    membership.seat.leaving = true;
-    this.set({ kind: "leaving", membership, after });
-    membership.room.leave(membership.member, when);
+    const { stay } = this;
+    if (!stay) return void this.afterLeaving(after, false);
+    stay.seat.leaving = true;
+    this.set({ kind: "leaving", stay, after });
+    stay.room.leave(stay.member, when);
   }
 
   private afterLeaving(after: states.AfterLeaving, hadRoom: boolean): void {
@@ -325,13 +324,13 @@ export class Seating implements SeatListener {
     }
   }
 
-  private goTo({ level, grant, transfer: asked, claimed, origin }: states.NextSeat): void {
+  private goTo({ level, grant, transfer: asked, accepted, origin }: states.NextSeat): void {
     const transfer = origin ? { ...asked, position: origin.positionAfter(level, asked) } : asked;
     this.status.goingTo(level);
-    if (claimed) {
+    if (accepted) {
       this.dependencies.rules.noteSeat(this.player, level, grant, transfer);
       remember(this.history, transfer, grant, this.dependencies.timer.now());
-      this.set({ kind: "reserved", transfer, seat: claimed });
+      this.set({ kind: "reserved", transfer, seat: accepted });
       this.enterIfReady();
     } else if (++this.history.hops <= MAX_HOPS) {
       this.redirect(grant.channel.node, { grant, transfer: { ...transfer, requestId: this.requests.seatedJoin?.id } });
@@ -351,18 +350,18 @@ export class Seating implements SeatListener {
     } else if (this.player.connection || channel.status === "ended") {
       // A room that has ended turns them away with `exited`, which is what gets them placed again.
       const travelMs = this.player.quota.own.travelForRoom(OPENING_BANK_MS);
-      this.set({ kind: "entering", membership: new Membership(this, seat, channel.room, transfer, travelMs) });
+      this.set({ kind: "entering", stay: new RoomStay(this, seat, channel.room, transfer, travelMs) });
     }
   }
 
   /** The join or the transfer that brought them to the seat is still open if they never got in. */
-  private loseSeat(from: ClaimedSeat, transfer: Transfer, failed: boolean): void {
+  private loseSeat(from: AcceptedSeat, transfer: Transfer, failed: boolean): void {
     this.requests.addLater({ kind: "reseat", from, transfer, failed, game: from.request.game });
     from.request.game = undefined;
   }
 
   /** Finds another seat on the level for a player who lost theirs: in the same room, if that has moved to another node. */
-  private reseat(lost: ClaimedSeat, { position, carried }: Transfer, failed: boolean): void {
+  private reseat(lost: AcceptedSeat, { position, carried }: Transfer, failed: boolean): void {
     const { level } = lost;
     const { current, openJoin } = this.requests;
     const { instanceKey } = lost.grant.channel;
@@ -382,7 +381,7 @@ export class Seating implements SeatListener {
     // A request that was already under way may have found them a seat.
     if (this.state.kind === "unseated" && !forwarded) placeAgain();
     else if (this.state.kind === "unseated" && forwarded) {
-      this.waitFor({ kind: "following room", transfer, membership: undefined }, forwarded, (grant) => {
+      this.waitFor({ kind: "following room", transfer, stay: undefined }, forwarded, (grant) => {
         taken = true;
         if (grant)
           this.take(level, grant, { ...transfer, channel: grant.channel.id, party: this.history.party, carried });

@@ -4,7 +4,7 @@ import type { JobTimer, Timer } from "../jobs/job-timer.js";
 import type { Ending, Publisher, SessionFactory } from "./connection.js";
 import type { SocketClock } from "./socket-clock.js";
 import {
-  type ConnectionHome,
+  type ConnectionContext,
   type ConnectionLimits,
   endingOf,
   SocketConnection,
@@ -48,7 +48,7 @@ export class Listener<Move> implements Publisher {
     report: (kind, number, bytes) => this.hear(kind, number, bytes),
     ended: (error) => this.threadEnded(error),
   });
-  private readonly home: ConnectionHome<Move>;
+  private readonly context: ConnectionContext<Move>;
   private readonly slots: (SocketConnection<Move> | undefined)[] = [];
   private readonly stopped = deferred<void>();
   private starting: { resolve(port: number): void; reject(error: unknown): void } | undefined;
@@ -58,7 +58,7 @@ export class Listener<Move> implements Publisher {
   constructor(private readonly options: ListenerOptions<Move>) {
     // Loaded here first, so that a failure is told plainly, and since a worker cannot set what uWS reads as it loads.
     loadUws();
-    this.home = { ...options, thread: this.thread, ended: (connection, ending) => this.forget(connection, ending) };
+    this.context = { ...options, thread: this.thread, ended: (connection, ending) => this.forget(connection, ending) };
     options.timer.beforeFlush = this.thread.read;
   }
 
@@ -136,7 +136,7 @@ export class Listener<Move> implements Publisher {
 
   private accept(slot: number, address: string): void {
     const { timer, limits } = this.options;
-    const connection = new SocketConnection(slot, address, this.home);
+    const connection = new SocketConnection(slot, address, this.context);
     this.slots[slot] = connection;
     this.connections++;
     // Phase 0 aligns sweeps with the rooms' ticks, which saves wake-ups.

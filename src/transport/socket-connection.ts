@@ -11,7 +11,7 @@ export interface ConnectionLimits {
 }
 
 /** What a listener's connections share. */
-export interface ConnectionHome<Move> {
+export interface ConnectionContext<Move> {
   readonly thread: Pick<SocketThread, "command">;
   readonly limits: ConnectionLimits;
   readonly timer: JobTimer;
@@ -53,12 +53,12 @@ export class SocketConnection<Move> implements Connection {
   constructor(
     readonly slot: number,
     readonly address: string,
-    private readonly home: ConnectionHome<Move>,
+    private readonly context: ConnectionContext<Move>,
   ) {
-    this.chargedMs = home.timer.now();
-    this.packets = new TokenBucket(home.limits.packets, this.chargedMs);
-    this.credit = home.limits.packets.burst;
-    this.session = home.createSession(this);
+    this.chargedMs = context.timer.now();
+    this.packets = new TokenBucket(context.limits.packets, this.chargedMs);
+    this.credit = context.limits.packets.burst;
+    this.session = context.createSession(this);
   }
 
   send(frame: Uint8Array): void {
@@ -92,7 +92,7 @@ export class SocketConnection<Move> implements Connection {
     if (!this.isOpen) return;
     this.command(Command.Close, closeBytes(typeof ending === "number" ? ending : NO_CLOSE_FRAME));
     this.isOpen = false;
-    this.home.ended(this, ending);
+    this.context.ended(this, ending);
   }
 
   /** Reads the fields that a move will, so that a whole batch's cache misses overlap. The result means nothing. */
@@ -103,13 +103,13 @@ export class SocketConnection<Move> implements Connection {
   /** Call for every frame received. It shows that the client is alive, and counts against its rate limit. */
   heard(): void {
     this.silentSweeps = 0;
-    if (++this.uncharged > this.credit) this.charge(this.home.timer.now());
+    if (++this.uncharged > this.credit) this.charge(this.context.timer.now());
   }
 
   /** The periodic check of the client's rate and silence. */
   sweep(nowMs: number): void {
     this.charge(nowMs);
-    const { limits } = this.home;
+    const { limits } = this.context;
     const quietSweeps = Math.ceil((limits.deadLinkMs * QUIET_SHARE) / SWEEP_MS);
     this.silentSweeps++;
     if ((this.silentSweeps - quietSweeps) * SWEEP_MS >= limits.deadLinkMs) this.close(CloseCode.DEAD_LINK);
@@ -117,7 +117,7 @@ export class SocketConnection<Move> implements Connection {
   }
 
   private command(command: Command, bytes?: Uint8Array): void {
-    if (this.isOpen) this.home.thread.command(command, this.slot, bytes);
+    if (this.isOpen) this.context.thread.command(command, this.slot, bytes);
   }
 
   private ping(): void {
@@ -126,7 +126,7 @@ export class SocketConnection<Move> implements Connection {
   }
 
   private charge(nowMs: number): void {
-    const { packets, deadLinkMs } = this.home.limits;
+    const { packets, deadLinkMs } = this.context.limits;
     // Frames sent during a stall of the link or of this process arrive all at once, so allow a larger burst then.
     const trickle = (packets.perSecond * TRICKLE_SHARE * SWEEP_MS) / 1000;
     const stalled = this.uncharged <= trickle || nowMs - this.chargedMs > 2 * SWEEP_MS;

@@ -1,16 +1,16 @@
 import { expect, test, vi } from "vitest";
 import { CloseCode } from "../../src/index.js";
 import { deferred } from "../../src/jobs/deferred.js";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 import { authenticate } from "./store.js";
 
-function banStage() {
-  const { zone } = stage({ authenticate, shared: [{ name: "gm", commands: {} }], expectErrors: true });
+function banFixture() {
+  const { zone } = fixture({ authenticate, shared: [{ name: "gm", commands: {} }], expectErrors: true });
   return { zone, bans: zone.core.bans, logIn: () => zone.connect("Ada", "ada") };
 }
 
 test("a ban keeps an account out until it ends, a resume included", async () => {
-  const { zone, bans, logIn } = banStage();
+  const { zone, bans, logIn } = banFixture();
   const ada = await logIn();
   ada.drop();
   await bans.put({ account: "ada", reason: "spam", untilMs: zone.clock.now() + 5000 });
@@ -23,7 +23,7 @@ test("a ban keeps an account out until it ends, a resume included", async () => 
 });
 
 test("a login that found no ban, and is still loading when one comes, is refused", async () => {
-  const { zone, bans, logIn } = banStage();
+  const { zone, bans, logIn } = banFixture();
   const { documents: accounts } = zone.database;
   const [{ load }, loaded] = [accounts, deferred()];
   accounts.load = (account) => loaded.promise.then(() => load(account));
@@ -36,7 +36,7 @@ test("a login that found no ban, and is still loading when one comes, is refused
 });
 
 test("in an outage, a player whose unsaved data is here gets back in, unless they have been banned", async () => {
-  const { zone, bans, logIn } = banStage();
+  const { zone, bans, logIn } = banFixture();
   (await logIn()).join();
   await zone.tick();
   vi.spyOn(zone.database.documents, "commit").mockRejectedValue(new Error("down"));
@@ -55,7 +55,7 @@ test("in an outage, a player whose unsaved data is here gets back in, unless the
 });
 
 test("nobody else gets in while bans cannot be read", async () => {
-  const { zone, logIn } = banStage();
+  const { zone, logIn } = banFixture();
   vi.spyOn(zone.database.bans, "among").mockRejectedValueOnce(new Error("down"));
   expect([(await logIn()).ending, (await logIn()).ending]).toEqual([CloseCode.LOGIN_FAILED, undefined]);
 });

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { ChatScope, CloseCode, RefusalReason } from "../../src/index.js";
-import { reasons } from "../game/stage.js";
-import { accountStage } from "./stage.js";
+import { reasons } from "../game/fixture.js";
+import { accountFixture } from "./fixture.js";
 
 const CAMPUS = "203.0.113.7";
 const FAR = { min: { x: -1e6, y: -1e6 }, max: { x: 1e6, y: 1e6 } };
 
-function stage(options = {}) {
-  const kit = accountStage({ allowGuests: true, ...options });
+function fixture(options = {}) {
+  const kit = accountFixture({ allowGuests: true, ...options });
   async function guest(address = CAMPUS, request = {}) {
     const player = await kit.zone.connect("", "", address);
     player.join("test", request);
@@ -35,7 +35,7 @@ describe("travel", () => {
     ["a guest's leave and join", "", rejoin],
     ["a new login", "ada", (_player, zone) => zone.connect("", "ada")],
   ])("is not refilled by %s", async (_, token, trick) => {
-    const { zone } = stage(returning);
+    const { zone } = fixture(returning);
     let player = await zone.connect("", token);
     while (zone.clock.now() < 10_000) {
       player = await trick(player, zone);
@@ -49,7 +49,7 @@ describe("travel", () => {
 
   test.each([0, 200])("of a player whom the game slows to %d cm/s on joining is not refilled either", async (speed) => {
     const join = (player) => Object.assign(player, { topSpeedCmPerSecond: speed });
-    const { zone } = stage({ ...returning, hooks: { ...returning.hooks, join } });
+    const { zone } = fixture({ ...returning, hooks: { ...returning.hooks, join } });
     const player = await zone.connect("", "ada");
     for (let step = 0; zone.clock.now() < 10_000; step++) {
       rejoin(player);
@@ -62,7 +62,7 @@ describe("travel", () => {
 
   test("is not refilled by a visit to a level where nobody walks", async () => {
     const hooks = { leave: (player) => player.topSpeedCmPerSecond > 0 && returning.hooks.leave(player) };
-    const { zone } = stage({ ...returning, hooks, cave: { topSpeedCmPerSecond: 0, open: true } });
+    const { zone } = fixture({ ...returning, hooks, cave: { topSpeedCmPerSecond: 0, open: true } });
     const player = await zone.connect("", "ada");
     while (zone.clock.now() < 10_000) {
       player.join("cave");
@@ -77,7 +77,7 @@ describe("travel", () => {
 });
 
 test.each(["logins", "resumes"])("one player's %s are limited", async (kind) => {
-  const { zone } = stage({ limits: { logins: { perSecond: 1, burst: 3 } } });
+  const { zone } = fixture({ limits: { logins: { perSecond: 1, burst: 3 } } });
   let player = await zone.connect("", "ada");
   const endings = [];
   for (let count = 0; count < 3; count++) {
@@ -90,7 +90,7 @@ test.each(["logins", "resumes"])("one player's %s are limited", async (kind) => 
 
 describe("chat", () => {
   async function worldLinesIn11Seconds(logIn) {
-    const kit = stage();
+    const kit = fixture();
     const { zone } = kit;
     const honest = await kit.seated("honest");
     for (let second = 0; second < 11; second++) {
@@ -117,7 +117,7 @@ describe("chat", () => {
 });
 
 test("the budget for channel lists is not refilled by a new login", async () => {
-  const { zone } = stage();
+  const { zone } = fixture();
   const first = await zone.connect("", "ada");
   const list = (player) => player.sendPacket({ case: "listChannels", value: { levelType: 1 } });
   for (let count = 0; count < 50; count++) list(first);
@@ -131,7 +131,7 @@ test.each([
   ["a resume", (player) => [player.resume(), player][1]],
   ["a new login", (player, zone) => [player.close(), zone.connect("", "ada")][1]],
 ])("%s is no way to a fresh burst of packets", async (_, reconnect) => {
-  const { zone } = stage();
+  const { zone } = fixture();
   let player = await zone.connect("", "ada");
   for (let round = 0; round < 2; round++) {
     for (let count = 0; count < 300; count++) player.sendPacket({ case: "ping", value: {} });
@@ -148,7 +148,7 @@ describe("new channels", () => {
     ["channel", (index) => ({ channel: 1 + (index % 2) })],
     ["instance", (index) => ({ instanceKey: `${index}` })],
   ])("that an account opens by %s are limited across its logins", async (_, request) => {
-    const { zone } = stage();
+    const { zone } = fixture();
     let player = await zone.connect("", "ada");
     for (let index = 0; index < 40; index++) {
       player = await zone.connect("", "ada");
@@ -165,7 +165,7 @@ describe("new channels", () => {
   });
 
   test("being used up keeps nobody from a friend's instance, or from automatic placement", async () => {
-    const { zone, seated } = stage({ limits: { newChannels: { burst: 1 } } });
+    const { zone, seated } = fixture({ limits: { newChannels: { burst: 1 } } });
     const [ada, bob] = [await seated("ada"), await seated("bob")];
     bob.join("test", { instanceKey: "bob's" });
     for (const instanceKey of ["one", "two", "bob's"]) ada.join("test", { instanceKey });
@@ -175,7 +175,7 @@ describe("new channels", () => {
   });
 
   test("that leaving and joining an empty level opens are limited too", async () => {
-    const { zone, seated } = stage();
+    const { zone, seated } = fixture();
     const ada = await seated("ada");
     while (zone.clock.now() < 60_000) {
       ada.leave();
@@ -189,7 +189,7 @@ describe("new channels", () => {
     [CAMPUS, 100],
     ["127.0.0.1", 300],
   ])("of guests from %s who cut the link and come back stop at %d of 300", async (address, channels) => {
-    const { zone, guest } = stage();
+    const { zone, guest } = fixture();
     for (let index = 0; index < 300; index++) (await guest(address, { instanceKey: `${index}` })).drop();
     expect(zone.metric("channels_opened")).toBe(channels);
   });
@@ -197,7 +197,7 @@ describe("new channels", () => {
 
 describe("guests from one address", () => {
   test("can be a campus of 500, who all get seats and chat", async () => {
-    const { zone, guest } = stage();
+    const { zone, guest } = fixture();
     const students = [];
     for (let index = 0; index < 500; index++) students.push(await guest());
     await zone.tick();
@@ -207,7 +207,7 @@ describe("guests from one address", () => {
   });
 
   test("hold a limited number of places, dropped ones included, and other addresses and accounts are not affected", async () => {
-    const { zone, guest } = stage({ limits: { maxGuestsPerAddress: 2 } });
+    const { zone, guest } = fixture({ limits: { maxGuestsPerAddress: 2 } });
     (await guest("2001:db8::1")).drop();
     await guest("2001:db8::2");
     const later = [await guest("2001:db8::3"), await guest(), await zone.connect("", "ada", "2001:db8::3")];
@@ -217,7 +217,7 @@ describe("guests from one address", () => {
   });
 
   test("log in at a limited rate, though each has gone before the next comes", async () => {
-    const { zone } = stage({ limits: { guestLoginsPerAddress: { perSecond: 1, burst: 3 } } });
+    const { zone } = fixture({ limits: { guestLoginsPerAddress: { perSecond: 1, burst: 3 } } });
     const endings = [];
     for (let index = 0; index < 4; index++) {
       const player = await zone.connect("", "", CAMPUS);
@@ -235,7 +235,7 @@ describe("a switch cooldown", () => {
     ["going by way of another level", (player) => [player.join("cave"), player][1], { channel: 3 }],
     ["a new login", (_player, zone) => zone.connect("", "ada"), { channel: 3 }],
   ])("holds through %s", async (_, trick, request) => {
-    const { zone, seated } = stage({ level: { switchCooldownMs: 30_000 } });
+    const { zone, seated } = fixture({ level: { switchCooldownMs: 30_000 } });
     const first = await seated("ada");
     first.join("test", { channel: 2 });
     await zone.tick(3);
@@ -247,7 +247,7 @@ describe("a switch cooldown", () => {
   });
 
   test("holds through leaving and naming a party", async () => {
-    const { zone, guest } = stage({ level: { switchCooldownMs: 30_000 }, party: (_player, asked) => asked });
+    const { zone, guest } = fixture({ level: { switchCooldownMs: 30_000 }, party: (_player, asked) => asked });
     const player = await guest();
     player.join("test", { channel: 2 });
     player.leave();
@@ -260,7 +260,7 @@ describe("a switch cooldown", () => {
     ["lets a player back into the instance that they were just in", true, []],
     ["does not let them open that instance afresh", false, [RefusalReason.TOO_FREQUENT]],
   ])("%s", async (_, friendStays, refusals) => {
-    const { zone, seated } = stage({ level: { switchCooldownMs: 30_000 } });
+    const { zone, seated } = fixture({ level: { switchCooldownMs: 30_000 } });
     const [ada, bob] = [await seated("ada"), await seated("bob")];
     for (const player of friendStays ? [ada, bob] : [ada]) player.join("test", { instanceKey: "raid" });
     await zone.tick(3);
@@ -271,7 +271,7 @@ describe("a switch cooldown", () => {
   });
 
   test("is each guest's own", async () => {
-    const { zone, guest } = stage({ level: { switchCooldownMs: 30_000 } });
+    const { zone, guest } = fixture({ level: { switchCooldownMs: 30_000 } });
     const guests = [await guest(), await guest()];
     for (const each of guests) each.join("test", { channel: 2 });
     await zone.tick(4);
@@ -280,6 +280,6 @@ describe("a switch cooldown", () => {
 });
 
 test("a name from the login that is too long is cut, between characters", async () => {
-  const { zone } = stage({ authenticate: async () => ({ account: "ada", name: "😀".repeat(65) }) });
+  const { zone } = fixture({ authenticate: async () => ({ account: "ada", name: "😀".repeat(65) }) });
   expect((await zone.connect("", "ada")).received("welcome")[0].name).toBe("😀".repeat(64));
 });

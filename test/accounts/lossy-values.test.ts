@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { stage } from "../game/stage.js";
+import { fixture } from "../game/fixture.js";
 
 class Purse {
   #coins = 0;
@@ -19,7 +19,7 @@ describe("a value in `player.data` that would not come back as it is", () => {
     ["a field of a Set", Object.assign(new Set(), { limit: 3 }), "bag.0.limit: "],
     ["a field under a symbol", { [Symbol("coins")]: 1 }, "bag.0.Symbol(coins): "],
   ])("is reported once with its path, and the rest is saved: %s", async (_, value, report) => {
-    const { zone, act } = stage(undefined, { expectErrors: true });
+    const { zone, act } = fixture(undefined, { expectErrors: true });
     const ada = await zone.join("ada", { account: "ada" });
     for (const gold of [1, 2]) {
       await act(ada, ({ data }) => Object.assign(data, { gold, bag: [value] }));
@@ -30,7 +30,7 @@ describe("a value in `player.data` that would not come back as it is", () => {
   });
 
   test("is reported even if it takes the place of what it was last saved as", async () => {
-    const { zone, act } = stage(undefined, { expectErrors: true });
+    const { zone, act } = fixture(undefined, { expectErrors: true });
     await zone.join("ada", { account: "ada", data: { purse: { owner: "ada" } } });
     await zone.restart();
     const ada = await zone.join("ada", { account: "ada" });
@@ -41,14 +41,14 @@ describe("a value in `player.data` that would not come back as it is", () => {
   });
 
   test("is reported in a level's state too", async () => {
-    const { zone } = stage(undefined, { expectErrors: true });
+    const { zone } = fixture(undefined, { expectErrors: true });
     await zone.setLevelState({ purse: new Purse() });
     expect(zone.errors).toEqual([expect.objectContaining({ levelName: "test", path: "purse" })]);
   });
 });
 
 test("`structuredClone` of loaded data is an error that names `copyValue`", async () => {
-  const { zone, act } = stage(undefined, { expectErrors: true });
+  const { zone, act } = fixture(undefined, { expectErrors: true });
   await act(await zone.join("ada", { account: "ada" }), ({ data }) => structuredClone(data));
   expect(zone.errors.map(({ message }) => message)).toEqual([expect.stringContaining("use copyValue")]);
 });

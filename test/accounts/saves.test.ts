@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { CloseCode } from "../../src/index.js";
-import { heard } from "../game/stage.js";
-import { accountStage, earn } from "./stage.js";
+import { heard } from "../game/fixture.js";
+import { accountFixture, earn } from "./fixture.js";
 import { delay, outage } from "./store.js";
 
 const savesOf = (store) => store.calls.filter((call) => call.startsWith("save")).length;
@@ -23,7 +23,7 @@ const GOODBYES = {
 
 describe("a player's data is saved", () => {
   test.each(Object.keys(GOODBYES))("after the game's leave hook, when the player %s", async (how) => {
-    const { zone, store, story, seated } = accountStage({ hooks: { leave: earn } });
+    const { zone, store, story, seated } = accountFixture({ hooks: { leave: earn } });
     await GOODBYES[how]({ zone, player: await seated("ada") });
     await zone.advance(16_000);
     const gold = story.filter((line) => line === "leave ada").length;
@@ -31,14 +31,14 @@ describe("a player's data is saved", () => {
   });
 
   test("when they leave their room and stay connected", async () => {
-    const { zone, store, seated } = accountStage({ hooks: { leave: earn } });
+    const { zone, store, seated } = accountFixture({ hooks: { leave: earn } });
     (await seated("ada")).leave();
     await zone.tick(2);
     expect(store.rows.get("ada")).toEqual({ gold: 1 });
   });
 
   test("every 4 s while it changes, even through a reference that the game kept, and no more once they have gone", async () => {
-    const { zone, act, store, seated } = accountStage();
+    const { zone, act, store, seated } = accountFixture();
     const ada = await seated("ada");
     const bag = await act(ada, ({ data }) => Object.assign(data, { bag: [] }).bag);
     await zone.advance(3700);
@@ -54,7 +54,7 @@ describe("a player's data is saved", () => {
   });
 
   test("when the game asks, as it stands when the hook has ended, and the game hears when it is stored", async () => {
-    const { zone, act, store, seated } = accountStage();
+    const { zone, act, store, seated } = accountFixture();
     const [ada, answers] = [await seated("ada"), []];
     store.before = () => delay(zone.clock, 1000);
     await act(ada, (player) => {
@@ -68,7 +68,7 @@ describe("a player's data is saved", () => {
   });
 
   test("one call at a time: requests during a save share the next, which has their changes", async () => {
-    const { zone, act, store, seated } = accountStage();
+    const { zone, act, store, seated } = accountFixture();
     const [ada, stored] = [await seated("ada"), []];
     store.before = () => delay(zone.clock, 5000);
     for (let count = 0; count < 5; count++) {
@@ -79,7 +79,7 @@ describe("a player's data is saved", () => {
   });
 
   test("without waiting for another room's", async () => {
-    const { zone, store, seated } = accountStage({ hooks: { leave: earn } });
+    const { zone, store, seated } = accountFixture({ hooks: { leave: earn } });
     const players = [await seated("ada"), await seated("bob")];
     players[1].join("cave");
     await zone.advance(5000);
@@ -92,7 +92,7 @@ describe("a player's data is saved", () => {
 
 describe("a failed save", () => {
   test("is reported to the game, counted, and tried again at growing intervals until it is stored", async () => {
-    const { zone, act, store, seated } = accountStage({ expectErrors: true });
+    const { zone, act, store, seated } = accountFixture({ expectErrors: true });
     const [ada, times] = [await seated("ada"), []];
     store.before = () => times.push(zone.clock.now()) < 8 && outage();
     expect(await (await act(ada, (player) => [earn(player), player.save()]))[1]).toBe(false);
@@ -103,7 +103,7 @@ describe("a failed save", () => {
   });
 
   test("is not tried again if its fence is stale: the player is closed, and the newer data stands", async () => {
-    const { zone, act, store, seated } = accountStage({ expectErrors: true, hooks: { leave: earn } });
+    const { zone, act, store, seated } = accountFixture({ expectErrors: true, hooks: { leave: earn } });
     const ada = await seated("ada");
     await store.overwrite("ada", { gold: 50 });
     expect(await act(ada, (player) => [earn(player), player.save()][1])).toBe(false);
@@ -118,7 +118,7 @@ describe("a call that the store does not answer", () => {
 
   /** Ada has earned a coin, and its save is held up by `stall`. Later calls work. */
   async function stalled(stall) {
-    const kit = accountStage({ expectErrors: true });
+    const kit = accountFixture({ expectErrors: true });
     const { zone, act, store } = kit;
     const ada = await kit.seated("ada");
     store.before = () => stall(zone);
@@ -153,7 +153,7 @@ describe("a call that the store does not answer", () => {
   });
 
   test("fails only that login, if it is a load", async () => {
-    const { zone, store, seated } = accountStage({ expectErrors: true });
+    const { zone, store, seated } = accountFixture({ expectErrors: true });
     store.before = never;
     const refused = await seated("ada");
     store.before = () => undefined;
@@ -169,7 +169,7 @@ test.each([
   ["has no data", async () => ({ data: null, fence: 1 })],
   ["has no fence", async () => ({ data: {} })],
 ])("a load that %s refuses the login, and no blank character is saved", async (_, badLoad) => {
-  const { zone, store, seated } = accountStage({ expectErrors: true });
+  const { zone, store, seated } = accountFixture({ expectErrors: true });
   const { load } = store;
   store.rows.set("ada", { gold: 9 });
   store.load = badLoad;
@@ -183,7 +183,7 @@ test.each([
 test.each(Object.keys(GOODBYES))(
   "a purchase at any moment while its player %s is either saved or reported undelivered",
   async (how) => {
-    const { zone, store, seated } = accountStage({ limits: { resumeGraceMs: 100 } });
+    const { zone, store, seated } = accountFixture({ limits: { resumeGraceMs: 100 } });
     const player = await seated("ada");
     const contact = zone.find({ account: "ada" });
     const purchases = [];
@@ -209,7 +209,7 @@ test.each(Object.keys(GOODBYES))(
 );
 
 test("a StaleFenceError from another copy of the package is still stale", async () => {
-  const { act, store, seated } = accountStage({ expectErrors: true });
+  const { act, store, seated } = accountFixture({ expectErrors: true });
   const ada = await seated("ada");
   store.before = () => Promise.reject(Object.assign(new Error(), { name: "StaleFenceError" }));
   await act(ada, (player) => [earn(player), player.save()]);
@@ -217,7 +217,7 @@ test("a StaleFenceError from another copy of the package is still stale", async 
 });
 
 test("a purchase for a held player whose fence is stale is reported undelivered", async () => {
-  const { zone, act, store, seated } = accountStage({ expectErrors: true });
+  const { zone, act, store, seated } = accountFixture({ expectErrors: true });
   const ada = await seated("ada");
   const contact = zone.find({ account: "ada" });
   await store.load("ada");

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { CloseCode } from "../../src/index.js";
-import { heard } from "../game/stage.js";
-import { accountStage, earn } from "./stage.js";
+import { heard } from "../game/fixture.js";
+import { accountFixture, earn } from "./fixture.js";
 import { delay, outage } from "./store.js";
 
 describe("a second login to an account", () => {
   test("closes the first, waits until it has left and saved, and starts unseated with its data", async () => {
-    const { zone, store, story, seated } = accountStage({ hooks: { leave: earn } });
+    const { zone, store, story, seated } = accountFixture({ hooks: { leave: earn } });
     const [first, bob] = [await seated("ada", "first"), await seated("bob")];
     store.before = (call) => call === "save" && delay(zone.clock, 2000);
     const second = await zone.connect("second", "ada");
@@ -24,7 +24,7 @@ describe("a second login to an account", () => {
   });
 
   test("does not wait out the grace period of a first that has dropped, whose key is then useless", async () => {
-    const { zone, seated } = accountStage();
+    const { zone, seated } = accountFixture();
     const first = await seated("ada");
     const { id } = first;
     first.drop();
@@ -37,7 +37,7 @@ describe("a second login to an account", () => {
   });
 
   test("is no way out of combat: it waits for the game's hold", async () => {
-    const { zone, act, story, seated } = accountStage();
+    const { zone, act, story, seated } = accountFixture();
     await act(await seated("ada"), (player) => player.hold(5000));
     const second = await zone.connect("ada", "ada");
     await zone.advance(4500);
@@ -47,7 +47,7 @@ describe("a second login to an account", () => {
   });
 
   test("takes up the first's data if that cannot be saved, and never loads the older data", async () => {
-    const { zone, act, store, seated } = accountStage({ expectErrors: true });
+    const { zone, act, store, seated } = accountFixture({ expectErrors: true });
     await act(await seated("ada"), earn);
     store.before = (call) => call === "save" && outage();
     const second = await seated("ada");
@@ -61,7 +61,7 @@ describe("a second login to an account", () => {
   });
 
   test("gets in long after a player whose data the store can never take, and a game can then mend it", async () => {
-    const { zone, act, store, seated } = accountStage({ expectErrors: true });
+    const { zone, act, store, seated } = accountFixture({ expectErrors: true });
     const { commit } = store;
     store.commit = async (writes) => commit(JSON.parse(JSON.stringify(writes)));
     const first = await seated("ada");
@@ -77,7 +77,7 @@ describe("a second login to an account", () => {
   });
 
   test("with a bad token disturbs nobody", async () => {
-    const { zone, seated } = accountStage();
+    const { zone, seated } = accountFixture();
     const ada = await seated("ada");
     expect((await zone.connect("ada", "")).ending).toBe(CloseCode.UNAUTHORIZED);
     expect(ada.ending).toBeUndefined();
@@ -85,7 +85,7 @@ describe("a second login to an account", () => {
 });
 
 test.each([0, 7, 30, 130])("of twenty logins %d ms apart only the last stays, and no two overlap", async (gapMs) => {
-  const { zone, store, story } = accountStage({ hooks: { join: earn } });
+  const { zone, store, story } = accountFixture({ hooks: { join: earn } });
   store.before = () => delay(zone.clock, 40);
   const logins = [];
   for (let count = 0; count < 20; count++) {
@@ -100,7 +100,7 @@ test.each([0, 7, 30, 130])("of twenty logins %d ms apart only the last stays, an
 });
 
 test("on a full server, an account can still take over from its own dropped player", async () => {
-  const { zone, seated } = accountStage({ limits: { maxConnections: 1 } });
+  const { zone, seated } = accountFixture({ limits: { maxConnections: 1 } });
   (await seated("ada")).drop();
   const again = await zone.connect("ada", "ada");
   await zone.tick(2);

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 import { authenticate } from "./store.js";
 
-function trailStage(options = {}) {
+function trailFixture(options = {}) {
   const hooks = () => ({
     message(player, { value }) {
       player.addToTrail("trade", value);
@@ -12,7 +12,7 @@ function trailStage(options = {}) {
     },
   });
   const commands = { wave() {} };
-  const { zone } = stage({ hooks, authenticate, shared: [{ name: "gm", commands }], expectErrors: true, ...options });
+  const { zone } = fixture({ hooks, authenticate, shared: [{ name: "gm", commands }], expectErrors: true, ...options });
   const play = async () => {
     const player = await zone.connect("Ada", "ada");
     player.join();
@@ -27,7 +27,7 @@ function trailStage(options = {}) {
 }
 
 test("a trail tells a player's story in order, with no chat or instance key, and nothing from a hook that threw", async () => {
-  const { zone, play, story } = trailStage();
+  const { zone, play, story } = trailFixture();
   const ada = await play();
   await zone.call("ada", "gm.wave", {}, "w1");
   const steps = [() => ada.chat("hello"), () => ada.drop(), () => ada.resume()];
@@ -56,7 +56,7 @@ test("a trail tells a player's story in order, with no chat or instance key, and
 });
 
 test("an outage is noted once, and written when the database is back", async () => {
-  const { zone, play, story } = trailStage();
+  const { zone, play, story } = trailFixture();
   const { documents: accounts, trails } = zone.database;
   const faults = [vi.spyOn(accounts, "commit"), vi.spyOn(trails, "add")];
   for (const fault of faults) fault.mockRejectedValue(new Error("down"));
@@ -68,7 +68,7 @@ test("an outage is noted once, and written when the database is back", async () 
 });
 
 test("what waits in memory is bounded for each account, and for the node", async () => {
-  const { zone, trails } = trailStage();
+  const { zone, trails } = trailFixture();
   const add = vi.spyOn(zone.database.trails, "add").mockResolvedValue();
   for (let index = 0; index < 1000; index++) trails.add("ada", "trade", `${index}`.padEnd(999));
   for (let index = 0; index < 60_000; index++) trails.add(`player ${index}`, "login", "");
@@ -80,7 +80,7 @@ test("what waits in memory is bounded for each account, and for the node", async
 
 test("refused logins leave nothing without a good token, and one entry a minute with one", async () => {
   const onlyAda = async ({ token }) => (token === "ada" ? { account: token } : undefined);
-  const { zone, story } = trailStage({ authenticate: onlyAda });
+  const { zone, story } = trailFixture({ authenticate: onlyAda });
   const add = vi.spyOn(zone.database.trails, "add");
   await zone.core.bans.put({ account: "ada", reason: "spam" });
   for (const token of ["ada", "eve", "ada", "ada"]) await zone.connect("ada", token);

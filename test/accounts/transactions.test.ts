@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { CloseCode } from "../../src/index.js";
-import { fail } from "../game/stage.js";
-import { handlerStage } from "../room/handler-stage.js";
-import { accountStage, earn } from "./stage.js";
+import { fail } from "../game/fixture.js";
+import { handlerFixture } from "../room/handler-fixture.js";
+import { accountFixture, earn } from "./fixture.js";
 import { delay, memoryStore, outage } from "./store.js";
 
 function pay(from, to) {
@@ -11,7 +11,7 @@ function pay(from, to) {
 }
 
 async function market(options = {}) {
-  const kit = accountStage({ store: memoryStore(), ...options });
+  const kit = accountFixture({ store: memoryStore(), ...options });
   const [ada, bob, cy] = [await kit.seated("ada"), await kit.seated("bob"), await kit.seated("cy")];
   const trade = (from, to) => kit.act(from, (player, room) => pay(player, room.players.get(to.id)));
   const gold = () => Object.fromEntries([...kit.store.rows].map(([account, data]) => [account, data.gold]));
@@ -73,7 +73,7 @@ describe("players in two rooms are saved together after", () => {
     ["a job from no room does that", ({ world }, from, to) => world.find(from).post((own) => payByPost(own, to))],
   ])("%s", async (_, trade) => {
     const online = [];
-    const kit = handlerStage(() => ({ login: (player) => void online.push(player) }), { store: memoryStore() });
+    const kit = handlerFixture(() => ({ login: (player) => void online.push(player) }), { store: memoryStore() });
     const [ada, bob] = [await kit.seated("ada"), await kit.seated("bob")];
     bob.join("cave");
     await kit.zone.advance(4100);
@@ -171,7 +171,7 @@ test("data past the size limit is stored with its partner's, and its player is c
 });
 
 test("the departures from a big room share a few commits", async () => {
-  const { zone, store, seated } = accountStage({
+  const { zone, store, seated } = accountFixture({
     store: memoryStore(),
     level: { capacity: 400 },
     hooks: { leave: earn },

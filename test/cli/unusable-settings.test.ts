@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfigFile } from "../../src/cli/config-file.js";
 import { parseServerOptions } from "../../src/server/options.js";
-import { textGame } from "../game/stage.js";
+import { textGame } from "../game/fixture.js";
 import { folderWith } from "../support/cli.js";
 
 test.each(["", "\ufeff\r\n", "# levels:\n"])("a configuration file that holds only %j is refused", async (text) => {

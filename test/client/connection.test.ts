@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { WebSocket as NodeWebSocket } from "ws";
 import { CloseCode, createZoneClient, LevelType } from "../../src/client/node.js";
-import { connected, next, scriptedServer, seat, seated, virtualClock, welcome } from "./stage.js";
+import { connected, next, scriptedServer, seat, seated, virtualClock, welcome } from "./fixture.js";
 
 async function stoppedServer() {
   const server = await scriptedServer();

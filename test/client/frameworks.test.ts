@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createZoneClient, LevelType } from "../../src/client/node.js";
 import { metricsReach, startServer, walk } from "../support/server.js";
-import { connected, next, seat, seated, welcome } from "./stage.js";
+import { connected, next, seat, seated, welcome } from "./fixture.js";
 
 const { BASE } = LevelType;
 const levels = [{ type: BASE, name: "base", game: walk }];

@@ -2,7 +2,7 @@ import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { StringValueSchema, UInt32ValueSchema } from "@bufbuild/protobuf/wkt";
 import { describe, expect, test } from "vitest";
 import { LevelType } from "../../src/client/index.js";
-import { connected, next, seat, seated } from "./stage.js";
+import { connected, next, seat, seated } from "./fixture.js";
 
 describe("moves", () => {
   test("one goes out at once, and of those that follow within a tick only the last", async () => {

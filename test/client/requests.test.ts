@@ -2,7 +2,7 @@ import { toBinary } from "@bufbuild/protobuf";
 import { Int32ValueSchema } from "@bufbuild/protobuf/wkt";
 import { expect, test } from "vitest";
 import { LevelType } from "../../src/client/node.js";
-import { seated } from "./stage.js";
+import { seated } from "./fixture.js";
 
 const schemas = { input: Int32ValueSchema, output: Int32ValueSchema, privateState: Int32ValueSchema };
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { LevelType, RefusalReason, RequestKind } from "../../src/client/index.js";
-import { connected, next, seat, seated, welcome } from "./stage.js";
+import { connected, next, seat, seated, welcome } from "./fixture.js";
 
 const { BASE, TEST } = LevelType;
 const resumed = welcome({ resumed: true, resumeKey: "key-2" });

@@ -4,7 +4,7 @@ import { WebSocket } from "ws";
 import { ChatScope, createZoneClient, LevelType, RefusalReason, RequestKind } from "../../src/client/node.js";
 import { defineGame } from "../../src/index.js";
 import { metricsReach, startServer, walk } from "../support/server.js";
-import { next } from "./stage.js";
+import { next } from "./fixture.js";
 
 const { BASE, TEST } = LevelType;
 const schemas = { input: UInt32ValueSchema, output: UInt32ValueSchema };

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { defineGame } from "../../src/index.js";
-import { scriptedServer, seat, welcome } from "../client/stage.js";
+import { scriptedServer, seat, welcome } from "../client/fixture.js";
 import { metricsReach, startServer } from "../support/server.js";
 import { startFleet } from "./cluster/fleet.js";
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { fail, stage } from "./stage.js";
+import { fail, fixture } from "./fixture.js";
 
 const level = {
   initial: { alive: true },
@@ -12,7 +12,7 @@ const level = {
 };
 
 async function lair() {
-  const { zone, act } = stage(undefined, { rules: { level }, expectErrors: true });
+  const { zone, act } = fixture(undefined, { rules: { level }, expectErrors: true });
   const players = [];
   for (const channel of [0, 1, 2]) players.push(await zone.join(`in ${channel}`, { channel }));
   return { zone, act, players };

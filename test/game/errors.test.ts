@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { CloseCode, defineShared, RefusalReason } from "../../src/index.js";
 import { testGame } from "../../src/testing/index.js";
-import { fail, heard, reasons, say, stage, TEXT, textGame } from "./stage.js";
+import { fail, fixture, heard, reasons, say, TEXT, textGame } from "./fixture.js";
 
 const expectErrors = true;
 const failLater = async () => fail();
@@ -10,7 +10,7 @@ test.each([
   ["a throw", fail],
   ["a rejection", failLater],
 ])("%s in a message hook closes that player only, and is logged and counted", async (_, message) => {
-  const { zone } = stage(() => ({ message }), { expectErrors });
+  const { zone } = fixture(() => ({ message }), { expectErrors });
   const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
   ada.send(say(""));
   await zone.tick(3);
@@ -20,7 +20,7 @@ test.each([
 
 test("a throw in a shared handler's message hook closes that player only", async () => {
   const bank = defineShared({ name: "bank", ...TEXT, start: () => ({ message: fail }) });
-  const { zone } = stage(undefined, { shared: [bank], expectErrors });
+  const { zone } = fixture(undefined, { shared: [bank], expectErrors });
   const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
   ada.sendTo(bank, say(""));
   await zone.tick(3);
@@ -61,7 +61,7 @@ test.each(Object.keys(TRIGGERS))("a throw in %s closes that room, and its player
     return where.includes(" ") ? counted : { [where]: hook(where), ...counted };
   };
   const level = { initial: 0, handle: (owner) => owner.state++ };
-  const { zone } = stage(open, { rules: { level }, expectErrors });
+  const { zone } = fixture(open, { rules: { level }, expectErrors });
   const [ada, bob, cy] = [await zone.join("Ada"), await zone.join("Bob"), await zone.join("Cy", { channel: 7 })];
   ada.move({ x: 300, y: 0 });
   await zone.tick();
@@ -76,7 +76,7 @@ test.each(Object.keys(TRIGGERS))("a throw in %s closes that room, and its player
 });
 
 test("a throw in close is logged and counted, and the channel still goes", async () => {
-  const { zone } = stage(() => ({ close: fail }), { expectErrors });
+  const { zone } = fixture(() => ({ close: fail }), { expectErrors });
   (await zone.join("Ada")).leave();
   await zone.tick();
   expect([zone.metric("hook_errors"), (await zone.join("Bob")).seat.channel]).toEqual([1, 0]);
@@ -88,7 +88,7 @@ test.each([
   ["a destination that is nowhere", fail, () => ({ level: "test", position: {} })],
 ])("after %s, admit refuses the join and place closes the player", async (_, admit, placeBob) => {
   const place = ({ name }) => (name === "Bob" ? placeBob() : undefined);
-  const { zone } = stage(undefined, { rules: { admit }, level: { open: true }, place, expectErrors });
+  const { zone } = fixture(undefined, { rules: { admit }, level: { open: true }, place, expectErrors });
   const [ada, bob] = [await zone.join("Ada"), await zone.connect("Bob")];
   expect([reasons(ada), ada.ending, bob.ending]).toEqual([
     [RefusalReason.ROOM_FAILED],
@@ -107,7 +107,7 @@ test.each([
   ["locks as it opens", (room) => room.lock()],
 ])("a game that always %s cannot loop", async (_, open) => {
   const opened = vi.fn(open);
-  const { zone } = stage(opened, { expectErrors });
+  const { zone } = fixture(opened, { expectErrors });
   const ada = await zone.join("Ada");
   await zone.advance(60_000);
   expect([opened.mock.calls.length, reasons(ada)]).toEqual([4, [RefusalReason.ROOM_FAILED]]);
@@ -122,7 +122,7 @@ test.each([
   ["a period of 0", (_, room) => room.every(0, fail), /periodMs/],
   ["state over the limit", (player) => player.setState(say("x".repeat(5000))), /objectStateBytes/],
 ])("%s throws where it was passed, and the room plays on", async (_, mistake, problem) => {
-  const { zone, act } = stage();
+  const { zone, act } = fixture();
   const ada = await zone.join("Ada");
   await act(ada, (player, room) => {
     expect(() => mistake(player, room)).toThrow(problem);
@@ -139,6 +139,6 @@ test("an async open fails its room, and not the process", async () => {
 });
 
 test("unless errors are expected, a game's throw fails the test that caused it", async () => {
-  const { zone } = stage(() => ({ join: fail }));
+  const { zone } = fixture(() => ({ join: fail }));
   await expect(zone.join("Ada")).rejects.toThrow("boom");
 });

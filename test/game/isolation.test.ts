@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { CloseCode, defineShared, RefusalReason } from "../../src/index.js";
-import { fail, heard, reasons, say, stage, TEXT } from "./stage.js";
+import { fail, fixture, heard, reasons, say, TEXT } from "./fixture.js";
 
 describe("one player's or one room's trouble stays theirs", () => {
   test("a player whose `join` always throws does not use up the others' chances", async () => {
-    const { zone } = stage(() => ({ join: (player) => player.name === "Corrupt" && fail() }), { expectErrors: true });
+    const { zone } = fixture(() => ({ join: (player) => player.name === "Corrupt" && fail() }), { expectErrors: true });
     const others = [await zone.join("Ada"), await zone.join("Bob")];
     for (const _ of [1, 2]) {
       const corrupt = await zone.join("Corrupt");
@@ -15,7 +15,7 @@ describe("one player's or one room's trouble stays theirs", () => {
   });
 
   test("a job that throws closes the room that posted it, not the one that ran it", async () => {
-    const { zone, act } = stage(undefined, { expectErrors: true });
+    const { zone, act } = fixture(undefined, { expectErrors: true });
     const [poster, target] = [await zone.join("Ada"), await zone.join("Bob", { channel: 1 })];
     const outcome = act(poster, (_, room) => ({ ran: room.find({ name: "Bob" }).post(fail) }));
     expect(await (await outcome).ran).toBe(false);
@@ -28,7 +28,7 @@ describe("one player's or one room's trouble stays theirs", () => {
   test("a storm of level events is all handled, fails no room, and is heard of once", async () => {
     const changes = [];
     const rules = { level: { initial: { count: 0 }, handle: (level) => void level.state.count++ } };
-    const { zone, act } = stage((_, level) => ({ levelChanged: () => changes.push(level.state.count) }), { rules });
+    const { zone, act } = fixture((_, level) => ({ levelChanged: () => changes.push(level.state.count) }), { rules });
     await act(await zone.join("Ada"), (_player, _room, level) => {
       for (let index = 0; index < 25_000; index++) level.send(null);
     });
@@ -38,7 +38,7 @@ describe("one player's or one room's trouble stays theirs", () => {
 
 describe("what is sent to a player arrives", () => {
   test("`sendTo` keeps its order, and goes out before the room closes", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     await act(ada, (player, room) => {
       room.sendTo({ id: player.id }, say(1));
@@ -49,7 +49,7 @@ describe("what is sent to a player arrives", () => {
   });
 
   test("`send` after slow work follows a player who has changed channel", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     const handle = await act(ada, (player) => player);
     ada.join("test", { channel: 1 });
@@ -62,24 +62,24 @@ describe("what is sent to a player arrives", () => {
 
 describe("a studio's mistake is named where it was made", () => {
   test("a misspelt hook", async () => {
-    const { zone } = stage(() => ({ onJoin() {} }));
+    const { zone } = fixture(() => ({ onJoin() {} }));
     await expect(zone.join("Ada")).rejects.toThrow("`open` returned `onJoin`");
   });
 
   test("a transfer to a level that does not exist", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     await expect(act(await zone.join("Ada"), (player) => player.transfer({ level: "twon" }))).rejects.toThrow("twon");
   });
 
   test.each([() => {}, Symbol("gold")])("%o in a level's event", async (value) => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const sending = act(await zone.join("Ada"), (_player, _room, level) => level.send({ value }));
     await expect(sending).rejects.toThrow("path: 'value'");
   });
 
   test("a shared handler that cannot start", () => {
     const shared = [defineShared({ name: "bank", ...TEXT, start: fail })];
-    expect(() => stage(undefined, { shared })).toThrow('"bank" failed to start: Error: boom');
+    expect(() => fixture(undefined, { shared })).toThrow('"bank" failed to start: Error: boom');
   });
 });
 
@@ -89,7 +89,7 @@ test("a player is saved when the game closes their room", async () => {
     load: async () => ({ data: {}, fence: 1 }),
     commit: async (writes) => void saves.push(...writes.flatMap(({ data }) => data ?? [])),
   };
-  const { zone, act } = stage(undefined, { store, authenticate: async () => ({ account: "ada" }) });
+  const { zone, act } = fixture(undefined, { store, authenticate: async () => ({ account: "ada" }) });
   await act(await zone.join("Ada"), (player, room) => {
     player.data.won = true;
     room.close();
@@ -102,7 +102,7 @@ describe("what others send cannot harm its receiver", () => {
     ["whispers", (room) => room.sendTo({ name: "Bob" }, say("psst"))],
     ["jobs", (room) => room.find({ name: "Bob" }).post(() => undefined)],
   ])("1,200 %s to an unseated player do not crowd out a purchase", async (_, send) => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob] = [await zone.join("Ada"), await zone.connect("Bob")];
     await act(ada, (_player, room) => {
       for (let count = 0; count < 1200; count++) send(room);
@@ -114,7 +114,7 @@ describe("what others send cannot harm its receiver", () => {
   });
 
   test("large whispers to an unseated player are kept only up to what their link can take at once", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob] = [await zone.join("Ada"), await zone.connect("Bob")];
     await act(ada, (_player, room) => {
       for (let count = 0; count < 50; count++) room.sendTo({ name: "Bob" }, say("x".repeat(128 * 1024)));
@@ -128,7 +128,7 @@ describe("what others send cannot harm its receiver", () => {
     ["another room's", 1],
     ["their own room's", 0],
   ])("a flood of messages to %s player closes the player whose hook sent it, and no room", async (_, channel) => {
-    const { zone, act } = stage((room) => ({ tick: () => room.broadcast(say("tick")) }), { expectErrors: true });
+    const { zone, act } = fixture((room) => ({ tick: () => room.broadcast(say("tick")) }), { expectErrors: true });
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob", { channel })];
     await act(ada, (_player, room) => {
       for (const to = { id: bob.id }; ; ) room.sendTo(to, {});
@@ -142,7 +142,7 @@ describe("what a player's message causes is charged to that player", () => {
     const fanOut = (room) => {
       for (let count = 0; count < 50; count++) room.sendTo({ name: "Nobody" }, {});
     };
-    const { zone } = stage((room) => ({ message: () => fanOut(room), tick: () => fanOut(room) }));
+    const { zone } = fixture((room) => ({ message: () => fanOut(room), tick: () => fanOut(room) }));
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     for (let count = 0; count < 2000; count++) ada.send({});
     await zone.tick(3);
@@ -157,7 +157,7 @@ describe("what a player's message causes is charged to that player", () => {
         }),
     });
     const mail = defineShared({ name: "mail", ...TEXT, start });
-    const { zone } = stage((room) => ({ tick: () => room.broadcast({}) }), { shared: [mail] });
+    const { zone } = fixture((room) => ({ tick: () => room.broadcast({}) }), { shared: [mail] });
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob", { channel: 1 })];
     ada.sendTo(mail, {});
     await zone.tick(3);
@@ -165,7 +165,7 @@ describe("what a player's message causes is charged to that player", () => {
   });
 
   test("so their whispers and jobs crowd out nobody else's", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, cy, bob] = [await zone.join("Ada"), await zone.join("Cy"), await zone.connect("Bob")];
     const write = (room, text) => [room.sendTo({ name: "Bob" }, say(text)), room.find({ name: "Bob" }).post(() => {})];
     await act(ada, (_, room) => Array.from({ length: 1200 }, () => write(room, "spam")));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { RefusalReason } from "../../src/index.js";
-import { fail, heard, reasons, say, stage } from "./stage.js";
+import { fail, fixture, heard, reasons, say } from "./fixture.js";
 
 describe("a level's lasting state", () => {
   const level = {
@@ -24,7 +24,7 @@ describe("a level's lasting state", () => {
       join: (player) => player.send(say(view.state.bossAlive)),
       levelChanged: () => room.broadcast(say(view.state.bossAlive)),
     });
-    const { zone, act } = stage(open, { rules: { level }, level: { capacity: 1 }, ...options });
+    const { zone, act } = fixture(open, { rules: { level }, level: { capacity: 1 }, ...options });
     const send = (player, event) => act(player, (_player, _room, view) => view.send(event));
     const read = (player) => act(player, (_player, _room, view) => view.state);
     return { zone, send, read };
@@ -77,7 +77,7 @@ describe("placing players at login", () => {
   const place = ({ name }) => (name === "Nomad" ? undefined : { level: "test", position: { x: 12, y: 34 } });
 
   async function placed(options) {
-    const { zone, act } = stage(undefined, { place, ...options });
+    const { zone, act } = fixture(undefined, { place, ...options });
     const ada = await zone.connect("Ada");
     const join = async (...request) => {
       ada.join(...request);
@@ -129,7 +129,7 @@ describe("placing players at login", () => {
 
 describe("private instances", () => {
   test("one is skipped by placement and listing, and entered only with its key", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada", { instanceKey: "tea" });
     const others = [
       await zone.join("Automatic"),
@@ -144,7 +144,7 @@ describe("private instances", () => {
   });
 
   test("the game opens one on a closed level, where a client that knows the key cannot follow", async () => {
-    const { zone, act } = stage(undefined, { cave: { open: false } });
+    const { zone, act } = fixture(undefined, { cave: { open: false } });
     const [ada, bob, eve] = [await zone.join("Ada"), await zone.join("Bob"), await zone.join("Eve")];
     for (const member of [ada, bob]) await act(member, (player) => player.transfer({ level: 2, instanceKey: "raid" }));
     eve.join("cave", { instanceKey: "raid" });

@@ -1,7 +1,7 @@
 import { FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
 import { describe, expect, test } from "vitest";
 import { defineShared } from "../../src/index.js";
-import { stage, TEXT } from "./stage.js";
+import { fixture, TEXT } from "./fixture.js";
 
 describe("the server does not start, and names the mistake", () => {
   test.each([
@@ -10,7 +10,7 @@ describe("the server does not start, and names the mistake", () => {
     [{ level: { initial: 0, handle() {}, strat() {} } }, "a game's `level` has no `strat`"],
     [{ level: { initial: 0 } }, "needs a `handle`"],
   ])("for a game with %o", (rules, message) => {
-    expect(() => stage(undefined, { rules })).toThrow(message);
+    expect(() => fixture(undefined, { rules })).toThrow(message);
   });
 
   class Ticking {
@@ -23,7 +23,7 @@ describe("the server does not start, and names the mistake", () => {
     [new Ticking(), "tick"],
   ])("for a shared handler that returns %o", (hooks, name) => {
     const shared = [defineShared({ name: "bag", ...TEXT, start: () => hooks })];
-    expect(() => stage(undefined, { shared })).toThrow(
+    expect(() => fixture(undefined, { shared })).toThrow(
       `\`${name}\`, but the hooks are join, message, request, leave, resume`,
     );
   });
@@ -39,7 +39,7 @@ describe("an object's state", () => {
     ["a list", (state) => state.dependency.push("b")],
   ])("throws on a write to %s, unless strict is off", async (_, write) => {
     const play = async (options) => {
-      const { zone, act } = stage(undefined, { rules, ...options });
+      const { zone, act } = fixture(undefined, { rules, ...options });
       return act(await zone.join("Ada"), (_, room) => write(spawn(room, { options: { deprecated: true } }).state));
     };
     await expect(play({})).rejects.toThrow(/read only|not extensible/);
@@ -47,7 +47,7 @@ describe("an object's state", () => {
   });
 
   test("leaves what the game passed unfrozen, and can be passed back", async () => {
-    const { zone, act } = stage(undefined, { rules });
+    const { zone, act } = fixture(undefined, { rules });
     const state = await act(await zone.join("Ada"), (_, room) => {
       const dependency = ["a"];
       const npc = spawn(room, { dependency });
@@ -64,7 +64,7 @@ test.each([
   ["teleport", "test", (player, _, position) => player.teleport(position)],
   ["arrival", "cave", (player, _, position) => player.transfer({ level: "cave", position })],
 ])("a %s outside the bounds is logged, once for each level", async (action, levelName, place) => {
-  const { zone, act } = stage(undefined, { level: { capacity: 1 } });
+  const { zone, act } = fixture(undefined, { level: { capacity: 1 } });
   const [ada, bob, cy] = [await zone.join("Ada"), await zone.join("Bob"), await zone.join("Cy")];
   await act(ada, (player, room) => place(player, room, { x: 5000, y: 0 }));
   expect(zone.warnings).toEqual([]);

@@ -1,11 +1,11 @@
 import { describe, expect, test, vi } from "vitest";
 import { ChatScope, CloseCode, defineShared, RefusalReason } from "../../src/index.js";
 import { testGame } from "../../src/testing/index.js";
-import { heard, reasons, say, stage, TEXT, textGame } from "./stage.js";
+import { fixture, heard, reasons, say, TEXT, textGame } from "./fixture.js";
 
 describe("acting on a player", () => {
   test("a whisper reaches one player in another room, by ID or by name", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob, cy] = [await zone.join("Ada"), await zone.connect("Bob"), await zone.connect("Cy")];
     for (const player of [bob, cy]) player.join("cave");
     const nobody = await act(ada, (_, room) => {
@@ -17,7 +17,7 @@ describe("acting on a player", () => {
   });
 
   test("a whisper is not delivered into another game, whose client would misread it", async () => {
-    const { zone, act } = stage(undefined, { cave: { game: textGame() } });
+    const { zone, act } = fixture(undefined, { cave: { game: textGame() } });
     const [ada, bob] = [await zone.join("Ada"), await zone.connect("Bob")];
     bob.join("cave");
     await act(ada, (_, room) => room.find({ id: bob.id }).send(say("psst")));
@@ -25,14 +25,14 @@ describe("acting on a player", () => {
   });
 
   test("a kicked player gets their last messages, then a close, and is gone at once", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     await act(ada, (player) => [player.send(say("cheat")), player.kick()]);
     expect([heard(ada), ada.ending, [...bob.objects.keys()]]).toEqual([["cheat"], CloseCode.KICKED, [bob.id]]);
   });
 
   test("a teleport is seen by all, and a move in flight cannot undo it", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     await act(ada, (player) => player.teleport({ x: 300, y: 0 }));
     ada.sendPacket({ case: "move", value: { posInfo: { x: 10, y: 0 }, lastCorrection: 0 } });
@@ -47,7 +47,7 @@ describe("acting on a player", () => {
   });
 
   test("a top speed is one player's own, and can root them", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const players = [await zone.join("Mounted"), await zone.join("Walking"), await zone.join("Rooted")];
     await act(players[0], (player) => Object.assign(player, { topSpeedCmPerSecond: 4000 }));
     await act(players[2], (player) => Object.assign(player, { topSpeedCmPerSecond: 0 }));
@@ -58,7 +58,7 @@ describe("acting on a player", () => {
   });
 
   test("a transfer carries a player and their data to a position on another level, once", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     await act(ada, (player) => {
       player.data.gold = 7;
@@ -70,7 +70,7 @@ describe("acting on a player", () => {
   });
 
   test("a room that transfers its players and closes in one tick loses none of them", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     await act(ada, (_, room) => {
       for (const player of room.players.values()) player.transfer({ level: "cave" });
@@ -81,7 +81,7 @@ describe("acting on a player", () => {
 
   test("a refused transfer leaves the player in place, and tells the game why", async () => {
     const refused = vi.fn();
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     await act(ada, (player) => player.transfer({ level: "nowhere" }, refused));
     expect([refused.mock.calls, ada.seat.levelType]).toEqual([[[RefusalReason.UNKNOWN_LEVEL]], 1]);
@@ -90,7 +90,7 @@ describe("acting on a player", () => {
 
 describe("vetoes", () => {
   test("a move through a wall is corrected, and nobody else sees it", async () => {
-    const { zone } = stage(() => ({ allowMove: (_, to) => to.x < 100 }));
+    const { zone } = fixture(() => ({ allowMove: (_, to) => to.x < 100 }));
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     for (const x of [99, 100]) ada.move({ x, y: 0 });
     await zone.tick();
@@ -99,7 +99,7 @@ describe("vetoes", () => {
 
   test("a refused join gives the game's reason, and leaves the player where they were", async () => {
     const admit = ({ data }, { name }) => name !== "cave" || data.hasTorch === true || "Too dark";
-    const { zone, act } = stage(undefined, { rules: { admit } });
+    const { zone, act } = fixture(undefined, { rules: { admit } });
     const ada = await zone.join("Ada");
     ada.join("cave");
     await act(ada, ({ data }) => Object.assign(data, { hasTorch: true }));
@@ -111,7 +111,7 @@ describe("vetoes", () => {
   });
 
   test.each(["CHANNEL", "LEVEL", "WORLD"])("a refused line of %s chat reaches nobody", async (scope) => {
-    const { zone } = stage(() => ({ allowChat: (_, text) => !text.includes("gold") }));
+    const { zone } = fixture(() => ({ allowChat: (_, text) => !text.includes("gold") }));
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     for (const text of ["buy gold", "hello"]) ada.chat(text, ChatScope[scope]);
     await zone.tick();
@@ -121,7 +121,7 @@ describe("vetoes", () => {
 
 describe("a player's jobs", () => {
   test("one runs in whichever room the player is in by then", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     const before = await act(ada, (player) => player);
     await act(ada, (player) => player.transfer({ level: "cave" }));
@@ -131,7 +131,7 @@ describe("a player's jobs", () => {
   });
 
   test("one posted at any moment of a switch runs exactly once", async () => {
-    const { zone } = stage();
+    const { zone } = fixture();
     const ada = await zone.join("Ada");
     const job = vi.fn();
     const results = [];
@@ -147,7 +147,7 @@ describe("a player's jobs", () => {
   });
 
   test("one waits while the player is unseated, and is reported undelivered if they go", async () => {
-    const { zone } = stage();
+    const { zone } = fixture();
     const [ada, bob] = [await zone.connect("Ada"), await zone.connect("Bob")];
     const job = vi.fn();
     const results = [ada, bob].map(({ id }) => zone.find({ id }).post(({ name }) => job(name)));

@@ -3,14 +3,14 @@ import { StringValueSchema } from "@bufbuild/protobuf/wkt";
 import { describe, expect, test, vi } from "vitest";
 import { RefusalReason } from "../../src/index.js";
 import { testGame } from "../../src/testing/index.js";
-import { heard, reasons, say, stage, textGame } from "./stage.js";
+import { fixture, heard, reasons, say, textGame } from "./fixture.js";
 
 const stateOf = (object) => fromBinary(StringValueSchema, object.state).value;
 
 describe("hooks", () => {
   test("they run in order from open to close, and see the room's players", async () => {
     const calls = [];
-    const { zone } = stage((room) => {
+    const { zone } = fixture((room) => {
       const note = (hook) => (player, message) => calls.push([hook, player?.name, message?.value, room.players.size]);
       note("open")();
       return Object.fromEntries(["join", "message", "drop", "resume", "leave", "close"].map((is) => [is, note(is)]));
@@ -41,7 +41,7 @@ describe("hooks", () => {
 
   test("a payload that the game cannot decode is refused, and reaches no hook", async () => {
     const message = vi.fn();
-    const { zone } = stage(() => ({ message }));
+    const { zone } = fixture(() => ({ message }));
     const ada = await zone.join("Ada");
     ada.sendPacket({ case: "game", value: { payload: new Uint8Array([0x0a, 0x7f]) } });
     await zone.tick();
@@ -51,7 +51,7 @@ describe("hooks", () => {
 
 describe("what a room gives", () => {
   test("a broadcast stays in its channel, in order with private messages", async () => {
-    const { zone, act } = stage(undefined, { level: { capacity: 2 } });
+    const { zone, act } = fixture(undefined, { level: { capacity: 2 } });
     const players = [await zone.join("Ada"), await zone.join("Bob"), await zone.join("Cy")];
     await act(players[0], (player, room) => {
       room.broadcast(say("first"));
@@ -63,7 +63,7 @@ describe("what a room gives", () => {
 
   test("random numbers come from the seed, and differ between rooms", async () => {
     const draw = async (seed) => {
-      const { zone, act } = stage(undefined, { seed, level: { capacity: 1 } });
+      const { zone, act } = fixture(undefined, { seed, level: { capacity: 1 } });
       const roll = async (name) => act(await zone.join(name), (_, room) => room.random());
       return [await roll("Ada"), await roll("Bob")];
     };
@@ -74,7 +74,7 @@ describe("what a room gives", () => {
 
   test("timers fire once or repeatedly on the room's clock, until cancelled", async () => {
     const fired = [];
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     await act(await zone.join("Ada"), (_, room) => {
       const startMs = room.now;
       const note = (name) => () => fired.push(`${name} ${room.now - startMs}`);
@@ -88,7 +88,7 @@ describe("what a room gives", () => {
   });
 
   test("a timer is never early, even in an idle room that was woken between ticks", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const room = await act(await zone.join("Ada"), (_, own) => own);
     const job = vi.fn();
     await zone.advance(49);
@@ -101,7 +101,7 @@ describe("what a room gives", () => {
 
   test("a room's jobs and timers end with the room", async () => {
     const job = vi.fn();
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     const room = await act(ada, (_, own) => own);
     expect(room.post(job)).toBe(true);
@@ -116,7 +116,7 @@ describe("what a room gives", () => {
 
   test("closing a room sends its last words, then `left`, and its channel is free again", async () => {
     const leave = vi.fn();
-    const { zone, act } = stage(() => ({ leave }));
+    const { zone, act } = fixture(() => ({ leave }));
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     await act(ada, (_, room) => {
       room.broadcast(say("bye"));
@@ -127,7 +127,7 @@ describe("what a room gives", () => {
   });
 
   test("a locked room takes nobody until it is unlocked", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     await act(ada, (_, room) => room.lock());
     const outside = [await zone.join("Bob"), await zone.join("Cy", { channel: 0 })];
@@ -136,7 +136,7 @@ describe("what a room gives", () => {
   });
 
   test("joins still queued when a room locks are placed elsewhere, and hear of one seat only", async () => {
-    const { zone } = stage((room) => ({ join: () => room.players.size === 2 && room.lock() }));
+    const { zone } = fixture((room) => ({ join: () => room.players.size === 2 && room.lock() }));
     const players = await Promise.all([..."abcdefghijkl"].map((name) => zone.connect(name)));
     for (const player of players) player.join();
     await zone.tick(10);
@@ -167,7 +167,7 @@ describe("what a room gives", () => {
 
 describe("objects", () => {
   test("they spawn, move and despawn in the same ticks as players", async () => {
-    const { zone, act } = stage();
+    const { zone, act } = fixture();
     const ada = await zone.join("Ada");
     const wolf = await act(ada, (_, room) => room.spawn({ type: 77, name: "Wolf", position: { x: 10.4, y: 20 } }));
     expect(ada.objects.get(wolf.id)).toMatchObject({ type: 77, name: "Wolf", x: 10, y: 20 });
@@ -187,7 +187,7 @@ describe("objects", () => {
   });
 
   test("state is sent on spawn and on change, and not when it is the same", async () => {
-    const { zone, act } = stage(() => ({ join: (player) => player.setState(say("fresh")) }));
+    const { zone, act } = fixture(() => ({ join: (player) => player.setState(say("fresh")) }));
     const ada = await zone.join("Ada");
     const chest = await act(ada, (_, room) => room.spawn({ type: 9, position: { x: 0, y: 0 }, state: say("shut") }));
     expect([...ada.objects.values()].map(stateOf)).toEqual(["fresh", "shut"]);

@@ -107,7 +107,7 @@ describe("field on a new node", () => {
     const { zone, ada, bob, seat } = await old.next();
     // Her data travels with her, as her `leave` hook left it.
     const [before, after] = [old.zone, zone].map(({ core }) => core.players.find({ id: ada.id }));
-    old.opened.hooks.leave(before.seating.membership.member);
+    old.opened.hooks.leave(before.seating.stay.member);
     Object.assign(after.data, before.data);
     await seat(bob);
     await zone.advance(1000);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { defineShared } from "../../src/index.js";
 import { authenticate, delay, levelStore, memoryStore, outage } from "../accounts/store.js";
-import { stage } from "../game/stage.js";
+import { fixture } from "../game/fixture.js";
 
 /** A level with a bank of one coin, on a store whose level saves the test can delay or fail. */
 async function bank(options = {}) {
@@ -24,7 +24,7 @@ async function bank(options = {}) {
       return true;
     },
   };
-  const { zone, act } = stage(undefined, { rules: { level }, store, authenticate, ...options });
+  const { zone, act } = fixture(undefined, { rules: { level }, store, authenticate, ...options });
   const ada = await zone.join("ada", { account: "ada" });
   const pay = (player) => [Object.assign(player.data, { coins: 1 }), player.save()];
   const withdraw = (player, _room, view) => view.ask(-1, (taken) => taken && player.post(pay));
@@ -136,7 +136,7 @@ test("a reward that is sent as a command reaches a player who left before the an
     defineShared({ name: "loot", commands: { pay: ({ data }) => void Object.assign(data, { coins: 1 }) } }),
   ];
   const level = { initial: { coins: 1 }, handle: ({ state }) => state.coins-- > 0 };
-  const { zone, act } = stage(undefined, { rules: { level }, shared });
+  const { zone, act } = fixture(undefined, { rules: { level }, shared });
   await act(await zone.join("ada", { account: "ada" }), (player, room, view) => {
     view.ask(null, (taken) => taken && room.call("ada", "loot.pay", {}));
     player.kick();

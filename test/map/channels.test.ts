@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { RefusalReason } from "../../src/index.js";
+import { channelsOf, fixture, heldBy, reasonsOf } from "../support/fixture.js";
 import { walk } from "../support/server.js";
-import { channelsOf, heldBy, reasonsOf, stage } from "../support/stage.js";
 
 const town = { type: 40, name: "town", game: walk, capacity: 3, tickMs: 20, spawns: [{ x: 900, y: 900 }] };
-const twoSeats = () => stage({ level: { capacity: 2, maxChannels: 8, spawns: [{ x: 0, y: 0 }] }, otherLevels: [town] });
+const twoSeats = () =>
+  fixture({ level: { capacity: 2, maxChannels: 8, spawns: [{ x: 0, y: 0 }] }, otherLevels: [town] });
 
 async function listFor(zone, player, levelType) {
   player.sendPacket({ case: "listChannels", value: { levelType } });
@@ -176,7 +177,7 @@ describe("a channel list", () => {
   });
 
   test("is refused, with a time to wait, when asked for too often", async () => {
-    const { zone } = stage({ limits: { channelLists: { perSecond: 1, burst: 2 } } });
+    const { zone } = fixture({ limits: { channelLists: { perSecond: 1, burst: 2 } } });
     const asker = await zone.join("asker");
     for (let index = 0; index < 3; index++) asker.sendPacket({ case: "listChannels", value: {} });
     await zone.tick();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { RefusalReason } from "../../src/index.js";
-import { channelsOf, heldBy, NOTHING, reasonsOf, stage } from "../support/stage.js";
+import { channelsOf, fixture, heldBy, NOTHING, reasonsOf } from "../support/fixture.js";
 
 const connectAll = (zone, count) => Promise.all(Array.from({ length: count }, () => zone.connect("")));
 
@@ -15,7 +15,7 @@ const diary = (notes) => (room) => ({
 test("joins within one tick fill exactly the lowest channels, though no room has a member yet", async () => {
   const sizes = fc.tuple(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 1, max: 9 }));
   const property = fc.asyncProperty(sizes, async ([count, capacity]) => {
-    const { zone } = stage({ level: { capacity } });
+    const { zone } = fixture({ level: { capacity } });
     const players = await connectAll(zone, count);
     for (const player of players) player.join();
     await zone.tick();
@@ -26,7 +26,7 @@ test("joins within one tick fill exactly the lowest channels, though no room has
 });
 
 test("a seat is taken until its leave has run, so a room never holds more than its capacity", async () => {
-  const { zone, crowd } = stage({ level: { capacity: 2 } });
+  const { zone, crowd } = fixture({ level: { capacity: 2 } });
   const [leaver] = await crowd(2);
   const newcomer = await zone.connect("newcomer");
   leaver.leave();
@@ -39,7 +39,7 @@ test("a seat is released even if the leave hook throws", async () => {
   const leave = () => {
     throw new Error("boom");
   };
-  const { zone } = stage({ hooks: () => ({ leave }), expectErrors: true });
+  const { zone } = fixture({ hooks: () => ({ leave }), expectErrors: true });
   (await zone.join("leaver")).close();
   await zone.tick();
   expect(zone.errors).toHaveLength(1);
@@ -48,7 +48,7 @@ test("a seat is released even if the leave hook throws", async () => {
 
 test("a join that races the last leave keeps the room open", async () => {
   const close = vi.fn();
-  const { zone } = stage({ hooks: () => ({ close }) });
+  const { zone } = fixture({ hooks: () => ({ close }) });
   const last = await zone.join("last");
   const newcomer = await zone.connect("newcomer");
   last.close();
@@ -59,7 +59,7 @@ test("a join that races the last leave keeps the room open", async () => {
 });
 
 test("a reused ID gets nothing of the old channel: no object, timer, job or message", async () => {
-  const { zone, act } = stage();
+  const { zone, act } = fixture();
   const leaver = await zone.join("leaver");
   const timer = vi.fn();
   const old = await act((room) => {
@@ -87,7 +87,7 @@ test("a reused ID gets nothing of the old channel: no object, timer, job or mess
 
 test("a disconnect queues its leave behind its join, and leaves no ghost", async () => {
   const notes = [];
-  const { zone } = stage({ hooks: diary(notes) });
+  const { zone } = fixture({ hooks: diary(notes) });
   const witness = await zone.join("witness");
   const ghost = await zone.connect("ghost");
   ghost.join();
@@ -101,7 +101,7 @@ test("a disconnect queues its leave behind its join, and leaves no ghost", async
 
 test("a seat granted to a player who has closed meanwhile is given back", async () => {
   const notes = [];
-  const { zone } = stage({ hooks: diary(notes) });
+  const { zone } = fixture({ hooks: diary(notes) });
   const player = await zone.connect("gone");
   player.join();
   player.close();
@@ -113,7 +113,7 @@ test("a seat granted to a player who has closed meanwhile is given back", async 
 test("a switch asks the game, holds the new seat, leaves, and only then joins", async () => {
   const notes = [];
   const admit = ({ name }) => notes.push(`${name} asks`) > 0;
-  const { zone } = stage({ level: { capacity: 1 }, hooks: diary(notes), rules: { admit } });
+  const { zone } = fixture({ level: { capacity: 1 }, hooks: diary(notes), rules: { admit } });
   const mover = await zone.join("mover");
   const rival = await zone.connect("rival");
   notes.length = 0;
@@ -128,7 +128,7 @@ test("a switch asks the game, holds the new seat, leaves, and only then joins", 
 test("a switch that the game refuses takes no seat and leaves the player where they were", async () => {
   const notes = [];
   const admit = ({ channel }) => channel === undefined || "not that one";
-  const { zone } = stage({ hooks: diary(notes), rules: { admit } });
+  const { zone } = fixture({ hooks: diary(notes), rules: { admit } });
   const player = await zone.join("player");
   player.join("test", { channel: 1 });
   await zone.tick(2);
@@ -138,7 +138,7 @@ test("a switch that the game refuses takes no seat and leaves the player where t
 });
 
 test("closing in the middle of a switch frees both seats", async () => {
-  const { zone } = stage({ hooks: diary([]) });
+  const { zone } = fixture({ hooks: diary([]) });
   const player = await zone.join("player");
   player.join("test", { channel: 1 });
   await zone.advance(0);
@@ -153,7 +153,7 @@ test.each([
   ["closes", (room) => room.close()],
   ["fails", (room) => room.noSuchMethod()],
 ])("when a room %s, a join still in its queue goes back to placement", async (_, end) => {
-  const { zone, rooms } = stage({ hooks: diary([]), expectErrors: true });
+  const { zone, rooms } = fixture({ hooks: diary([]), expectErrors: true });
   await zone.join("resident");
   const late = await zone.connect("late");
   const first = rooms.get(0);
@@ -167,7 +167,7 @@ test.each([
 });
 
 test("an error in one room's game code never reaches another room", async () => {
-  const { zone, crowd, act } = stage({ level: { capacity: 1 }, expectErrors: true });
+  const { zone, crowd, act } = fixture({ level: { capacity: 1 }, expectErrors: true });
   const [, neighbour] = await crowd(2);
   neighbour.move({ x: 7, y: 7 });
   await act((room) => room.noSuchMethod());

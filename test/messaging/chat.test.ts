@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { RequestKind } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { ChatScope, RefusalReason } from "../../src/index.js";
-import { reasonsOf, stage } from "../support/stage.js";
+import { fixture, reasonsOf } from "../support/fixture.js";
 
 const linesOf = (player) => player.received("chat").map((chat) => chat.text);
 
 test("the server names the sender, whatever the client claims", async () => {
-  const { zone } = stage();
+  const { zone } = fixture();
   const sender = await zone.join("Ada");
   sender.sendPacket({ case: "chat", value: { scope: ChatScope.WORLD, text: "hi", senderId: 99n, senderName: "GM" } });
   await zone.tick();
@@ -16,7 +16,7 @@ test("the server names the sender, whatever the client claims", async () => {
 test.each(["안녕하세요 👩‍👩‍👧", '<b>"&\n\0\u202e', "😀".repeat(500)])(
   "any Unicode arrives as it was sent (%#)",
   async (text) => {
-    const { zone, crowd } = stage();
+    const { zone, crowd } = fixture();
     const [sender, reader] = await crowd(2);
     sender.chat(text);
     await zone.tick();
@@ -30,7 +30,7 @@ test.each([
   ["to no scope", "hi", ChatScope.UNSPECIFIED, RefusalReason.INVALID],
   ["to an unknown scope", "hi", 9, RefusalReason.INVALID],
 ])("a line that is %s is refused and reaches nobody", async (_, text, scope, reason) => {
-  const { zone } = stage();
+  const { zone } = fixture();
   const sender = await zone.join("sender");
   sender.chat(text, scope);
   await zone.tick();
@@ -39,7 +39,7 @@ test.each([
 });
 
 test("chat or a game message without a seat is refused, and the connection stays", async () => {
-  const { zone } = stage();
+  const { zone } = fixture();
   const sender = await zone.connect("sender");
   sender.chat("hi", ChatScope.WORLD);
   sender.send({ value: "hi" });
@@ -49,7 +49,7 @@ test("chat or a game message without a seat is refused, and the connection stays
 });
 
 test("a chatterer is told how long to wait, which a new connection does not shorten, and others still speak", async () => {
-  const { zone, crowd } = stage();
+  const { zone, crowd } = fixture();
   const [chatterer, other] = await crowd(2);
   for (let line = 0; line < 11; line++) chatterer.chat("spam");
   expect(chatterer.received("refused")).toMatchObject([{ reason: RefusalReason.TOO_FREQUENT, retryAfterMs: 500 }]);
@@ -67,7 +67,7 @@ test.each([
   ["levelChat", ChatScope.LEVEL, ChatScope.WORLD],
   ["worldChat", ChatScope.WORLD, ChatScope.LEVEL],
 ])("%s is one budget for the senders of every channel, and spares other scopes", async (limit, scope, otherScope) => {
-  const { zone, crowd } = stage({ level: { capacity: 1 }, limits: { [limit]: { perSecond: 1, burst: 2 } } });
+  const { zone, crowd } = fixture({ level: { capacity: 1 }, limits: { [limit]: { perSecond: 1, burst: 2 } } });
   const players = await crowd(3);
   for (const player of players) player.chat("shout", scope);
   await zone.tick();
@@ -84,7 +84,7 @@ test.each([
 });
 
 test("channel chat reaches players who are out of sight", async () => {
-  const { zone, crowd, act } = stage({ level: { viewRadiusCm: 500 } });
+  const { zone, crowd, act } = fixture({ level: { viewRadiusCm: 500 } });
   const [sender, distant] = await crowd(2);
   await act((room) => room.players.get(distant.id).teleport({ x: 5000, y: 5000 }));
   sender.chat("hello?");

@@ -3,10 +3,10 @@ import { describe, expect, test } from "vitest";
 import { GAME_LIMITS } from "../../src/game/checks.js";
 import { CloseCode, defineShared } from "../../src/index.js";
 import { authenticate, memoryStore } from "../accounts/store.js";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 
 /** `ran` fills with each run's arguments, and `calls` with the calls that a player's "account" message makes. */
-function shopStage(options = {}) {
+function shopFixture(options = {}) {
   const [ran, calls] = [[], []];
   const shop = defineShared({
     name: "shop",
@@ -32,7 +32,7 @@ function shopStage(options = {}) {
       },
     }),
   });
-  const { zone, act, rooms } = stage({ shared: [shop], authenticate, expectErrors: true, ...options });
+  const { zone, act, rooms } = fixture({ shared: [shop], authenticate, expectErrors: true, ...options });
   const storage = zone.database.documents;
   const { commit } = storage;
   const control = { down: false, losesAnswers: false, commits: [] };
@@ -54,7 +54,7 @@ function shopStage(options = {}) {
 }
 
 test("commands wait for a first login, run in order, and an ID that comes again gives the result", async () => {
-  const { zone, play, gold } = shopStage();
+  const { zone, play, gold } = shopFixture();
   const order = (id, gold) => zone.call("ada", "shop.grant", { gold }, id);
   expect(await Promise.all([order("z", 1), order("a", 10), order("z", 1)])).toMatchObject(
     Array(3).fill({ status: "pending" }),
@@ -70,7 +70,7 @@ test("commands wait for a first login, run in order, and an ID that comes again 
 });
 
 test("a command that throws is undone and reported, and its player and the next command carry on", async () => {
-  const { zone, play, gold } = shopStage();
+  const { zone, play, gold } = shopFixture();
   const ada = await play("ada");
   const bad = () => zone.call("ada", "shop.grant", { gold: 5, throws: true }, "bad");
   await Promise.all([bad(), zone.call("ada", "shop.grant", { gold: 1 })]);
@@ -80,7 +80,7 @@ test("a command that throws is undone and reported, and its player and the next 
 });
 
 test("a bad call is refused at once, and so is any with nowhere to keep it", async () => {
-  const { zone, control } = shopStage();
+  const { zone, control } = shopFixture();
   await expect(zone.call("ada", "shop.toString")).rejects.toThrow("no command named shop.toString");
   await expect(zone.call("", "shop.grant")).rejects.toThrow("An account is");
   await expect(zone.call("ada", "shop.grant", {}, "")).rejects.toThrow("ID is");
@@ -89,11 +89,11 @@ test("a bad call is refused at once, and so is any with nowhere to keep it", asy
     await expect(zone.call("ada", "shop.grant", { gold })).rejects.toThrow(TypeError);
   }
   expect(control.commits).toEqual([]);
-  await expect(shopStage({ store: memoryStore() }).zone.call("ada", "shop.grant")).rejects.toThrow("Commands need");
+  await expect(shopFixture({ store: memoryStore() }).zone.call("ada", "shop.grant")).rejects.toThrow("Commands need");
 });
 
 test("a command whose receipt is not stored yet is not run again, even by a login that takes over the data", async () => {
-  const { zone, play, ran, control, gold } = shopStage();
+  const { zone, play, ran, control, gold } = shopFixture();
   await play("ada");
   await zone.call("ada", "shop.grant", { gold: 1 });
   control.down = true;
@@ -108,7 +108,7 @@ test("a command whose receipt is not stored yet is not run again, even by a logi
 });
 
 test("a receipt is stored even if its command changed no data", async () => {
-  const { zone, play, ran } = shopStage();
+  const { zone, play, ran } = shopFixture();
   await zone.call("ada", "shop.wave");
   await play("ada");
   await play("ada");
@@ -116,7 +116,7 @@ test("a receipt is stored even if its command changed no data", async () => {
 });
 
 test("a command whose save is refused as stale runs on the data of the next login", async () => {
-  const { zone, play, gold } = shopStage();
+  const { zone, play, gold } = shopFixture();
   const ada = await play("ada");
   await zone.database.documents.load({ kind: "account", key: "ada" });
   await zone.call("ada", "shop.grant", { gold: 1 });
@@ -127,7 +127,7 @@ test("a command whose save is refused as stale runs on the data of the next logi
 });
 
 test("mail is stored in one transaction with its sender, and once even if that is repeated", async () => {
-  const { zone, shop, play, control, gold } = shopStage();
+  const { zone, shop, play, control, gold } = shopFixture();
   const ada = await play("ada");
   control.losesAnswers = true;
   ada.sendTo(shop, { value: "bob" });
@@ -140,7 +140,7 @@ test("mail is stored in one transaction with its sender, and once even if that i
 });
 
 test("what a command sends is stored with its receipt", async () => {
-  const { zone, play, control } = shopStage();
+  const { zone, play, control } = shopFixture();
   await zone.call("ada", "shop.forward", { to: "bob" });
   await play("ada");
   expect(control.commits.at(-1)).toEqual({ writes: ["ada"], sent: ["bob"] });
@@ -157,13 +157,13 @@ test("what a `login` hook sends is stored with the data that it changed", async 
       },
     }),
   });
-  const { zone, control } = shopStage({ shared: [referrals] });
+  const { zone, control } = shopFixture({ shared: [referrals] });
   await zone.connect("Ada", "ada");
   expect(control.commits).toEqual([{ writes: ["ada"], sent: ["bob"] }]);
 });
 
 test("mail is dropped if its hook throws, or its sender's save is rolled back", async () => {
-  const { zone, shop, play, calls } = shopStage();
+  const { zone, shop, play, calls } = shopFixture();
   const [ada, eve] = [await play("ada"), await play("eve")];
   eve.sendTo(shop, { value: "throw" });
   await zone.tick(3);
@@ -175,7 +175,7 @@ test("mail is dropped if its hook throws, or its sender's save is rolled back", 
 });
 
 test("a room can send a command when it has no players left", async () => {
-  const { zone, play, rooms, gold } = shopStage();
+  const { zone, play, rooms, gold } = shopFixture();
   const ada = await play("ada");
   const room = rooms.get(0);
   ada.close();
@@ -186,7 +186,7 @@ test("a room can send a command when it has no players left", async () => {
 });
 
 test("a purchase goes ahead of any amount of mail, which all arrives", async () => {
-  const { zone, act, play, ran, gold } = shopStage();
+  const { zone, act, play, ran, gold } = shopFixture();
   await play("eve");
   await act((room) => Array.from({ length: 2000 }, () => room.call("ada", "shop.grant", { gold: 1 })));
   await zone.call("ada", "shop.grant", { gold: 10_000 });
@@ -196,7 +196,7 @@ test("a purchase goes ahead of any amount of mail, which all arrives", async () 
 });
 
 test("while the database is down, mail is refused past its limit, and purchases are still taken", async () => {
-  const { zone, play, rooms, control } = shopStage();
+  const { zone, play, rooms, control } = shopFixture();
   await play("eve");
   control.down = true;
   const letter = "x".repeat(15_000);
@@ -214,7 +214,7 @@ test("while the database is down, mail is refused past its limit, and purchases 
 });
 
 test("a command that this node does not know stays pending, and holds up no other", async () => {
-  const { zone, play, gold } = shopStage();
+  const { zone, play, gold } = shopFixture();
   const newer = Array.from({ length: 150 }, (_, id) => ({
     account: "ada",
     id: `${id}`,
@@ -237,7 +237,7 @@ test("a studio's store with `commands` is given them, and their receipts, in its
     },
     commands: { pending: async () => pending.splice(0) },
   };
-  const { zone, play } = shopStage({ store });
+  const { zone, play } = shopFixture({ store });
   const { id } = await zone.call("ada", "shop.grant", { gold: 2 });
   await play("ada");
   expect(commits).toMatchObject([{ data: { gold: 2 }, receipts: [{ id, outcome: '{"status":"done","result":2}' }] }]);
@@ -245,7 +245,7 @@ test("a studio's store with `commands` is given them, and their receipts, in its
 
 test("arguments and a result arrive as `player.data` would keep them", async () => {
   const echo = defineShared({ name: "post", commands: { echo: (_player, args) => args } });
-  const { zone, play } = shopStage({ shared: [echo] });
+  const { zone, play } = shopFixture({ shared: [echo] });
   const args = { sent: new Date(5), seal: Uint8Array.of(1), gold: 7n, items: new Map([["gem", Number.NaN]]) };
   await zone.call("ada", "post.echo", args, "letter");
   await play("ada");
@@ -261,7 +261,7 @@ describe("mail whose command throws", () => {
       if (broken.includes(name)) throw new Error(`${name} is broken`);
     };
     const commands = Object.fromEntries(["deliver", "sendBack", "refund"].map((name) => [name, give(name)]));
-    const { zone, play } = shopStage({ shared: [defineShared({ name: "mail", commands, onFailure })] });
+    const { zone, play } = shopFixture({ shared: [defineShared({ name: "mail", commands, onFailure })] });
     await zone.call("bob", "mail.deliver", { from: "ada" }, "gem");
     const settle = async () => {
       for (const account of ["bob", "ada"]) await play(account);

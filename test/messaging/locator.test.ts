@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { RefusalReason } from "../../src/index.js";
-import { accountStage } from "../accounts/stage.js";
+import { accountFixture } from "../accounts/fixture.js";
 
 /** Ada stands where `request` puts her in the cave, and Bob is on the other level. */
 async function apart(request, options) {
-  const { zone, act, seated } = accountStage(options);
+  const { zone, act, seated } = accountFixture(options);
   const ada = await zone.connect("Ada", "ada");
   ada.join("cave", request);
   const bob = await seated("bob");
@@ -36,7 +36,7 @@ test("a player who has quit is offline, though the game still holds their body",
 });
 
 test("too many accounts, or anything but a list of them, throws at once", () => {
-  const { zone } = accountStage();
+  const { zone } = accountFixture();
   expect(() => zone.locate(Array(1001).fill("ada"))).toThrow("accountsPerLocate is limited to 1000");
   expect(() => zone.locate("ada")).toThrow("an array of accounts");
 });

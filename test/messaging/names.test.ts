@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { Names } from "../../src/messaging/names.js";
-import { heard, say, stage } from "../game/stage.js";
+import { fixture, heard, say } from "../game/fixture.js";
 
 /** The places in `names` of the players whom a whisper reaches. A name that starts with "!" is vouched for. */
 async function whisper(to, names, before = async (_players, _zone) => undefined) {
   const authenticate = async ({ token }) => ({ account: token, name: JSON.parse(token).name });
-  const { zone, act } = stage(undefined, { authenticate });
+  const { zone, act } = fixture(undefined, { authenticate });
   const players = [];
   for (const [index, name] of [...names, "Sender"].entries()) {
     const token = JSON.stringify({ index, name: name.startsWith("!") ? name.slice(1) : undefined });

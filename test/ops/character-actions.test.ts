@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defineGame, defineShared } from "../../src/index.js";
-import { TEXT } from "../game/stage.js";
+import { TEXT } from "../game/fixture.js";
 import { folderWith } from "../support/cli.js";
 import { startServer } from "../support/server.js";
 import { greet } from "../support/socket-player.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defineRecords } from "../../src/index.js";
-import { fail } from "../game/stage.js";
+import { fail } from "../game/fixture.js";
 import { folderWith } from "../support/cli.js";
 import { startServer } from "../support/server.js";
 import { admin, TOKEN } from "./operator.js";

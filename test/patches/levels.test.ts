@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { testGame } from "../../src/testing/index.js";
-import { textGame } from "../game/stage.js";
+import { textGame } from "../game/fixture.js";
 import { startServer } from "../support/server.js";
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];

@@ -1,14 +1,14 @@
 import { expect, test, vi } from "vitest";
 import { CloseCode, defineRecords, defineShared } from "../../src/index.js";
 import { authenticate, memoryStore } from "../accounts/store.js";
-import { fail, stage } from "../game/stage.js";
+import { fail, fixture } from "../game/fixture.js";
 
 const toWallet = ({ gold, ...rest }) => ({ ...rest, wallet: { gold } });
 const double = (data) => void Object.assign(data.wallet, { gold: data.wallet.gold * 2 });
 
 /** Ada has 500 gold, saved by a build with no migrations. */
 async function released(options = {}) {
-  const { zone } = stage(undefined, { authenticate, ...options });
+  const { zone } = fixture(undefined, { authenticate, ...options });
   await zone.join("ada", { account: "ada", data: { gold: 500 } });
   await zone.restart();
   return zone;
@@ -53,7 +53,7 @@ test.each([fail, () => 5, async () => ({})])(
 );
 
 test.each([{ account: "ada" }, {}])("a test can start a player from old data: %o", async (login) => {
-  const { zone } = stage(undefined, { migrations: [toWallet, double] });
+  const { zone } = fixture(undefined, { migrations: [toWallet, double] });
   const ada = await zone.join("ada", { ...login, data: { wallet: { gold: 1 } }, version: 1 });
   expect(ada.data).toEqual({ wallet: { gold: 2 } });
 });
@@ -80,7 +80,7 @@ test("a studio's store is given the version with the data, and must say that it 
 test("a record is migrated by a transaction, once, and an old build then says that it is newer", async () => {
   const step = vi.fn(toWallet);
   const [old, next] = [{}, { migrations: [step] }].map((rules) => defineRecords({ name: "banks", ...rules }));
-  const { zone } = stage(undefined, { records: [old] });
+  const { zone } = fixture(undefined, { records: [old] });
   for (const key of ["used", "idle"])
     await zone.transact([old.at(key)], (bank) => Object.assign(bank, { value: { gold: 5 } }));
   await zone.restart(0, { records: [next] });

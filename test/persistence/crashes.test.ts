@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { defineShared } from "../../src/index.js";
 import { delay, outage } from "../accounts/store.js";
-import { stage } from "../game/stage.js";
+import { fixture } from "../game/fixture.js";
 
 const earn = ({ data }) => void Object.assign(data, { coins: (data.coins ?? 0) + 1 });
 const spend = ({ data }) => void data.coins--;
@@ -20,7 +20,7 @@ async function bank(options = {}) {
     },
   };
   const shared = [defineShared({ name: "bank", commands: { pay: earn } })];
-  const { zone, act } = stage(undefined, { rules: { level }, shared, ...options });
+  const { zone, act } = fixture(undefined, { rules: { level }, shared, ...options });
   const { documents } = zone.database;
   const { commit } = documents;
   const database = { before: () => undefined, commits: [] };

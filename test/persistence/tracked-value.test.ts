@@ -6,7 +6,7 @@ import { freeze } from "../../src/level/level-values.js";
 import { encodeValue } from "../../src/persistence/codec.js";
 import { Journal } from "../../src/persistence/journal.js";
 import { joinParts, TrackedValue } from "../../src/persistence/tracked-value.js";
-import { fail } from "../game/stage.js";
+import { fail } from "../game/fixture.js";
 
 const encode = (value) => encodeValue(value, expect.unreachable);
 

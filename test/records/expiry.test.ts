@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { defineRecords } from "../../src/index.js";
-import { fail, stage } from "../game/stage.js";
+import { fail, fixture } from "../game/fixture.js";
 import { mail } from "./fixture.js";
 
 const HOUR = 3_600_000;
 
 function market(run, options = {}) {
   const lots = defineRecords({ name: "lots", expiry: { at: (lot) => lot.endsMs, run } });
-  const { zone } = stage(undefined, { records: [lots], shared: [mail], ...options });
+  const { zone } = fixture(undefined, { records: [lots], shared: [mail], ...options });
   const list = (key, endsMs) => zone.transact([lots.at(key)], (lot) => Object.assign(lot, { value: { endsMs } }));
   return { zone, lots, list };
 }

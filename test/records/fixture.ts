@@ -1,5 +1,5 @@
 import { defineRecords, defineShared } from "../../src/index.js";
-import { stage } from "../game/stage.js";
+import { fixture } from "../game/fixture.js";
 
 export const banks = defineRecords({ name: "banks", indexes: { gold: (bank) => bank.gold } });
 
@@ -17,7 +17,7 @@ export function deposit({ data }, bank) {
 
 /** Ada has 5 gold, which is saved. `storage.before` may delay a call to the database or throw, and so may `storage.after`. */
 export async function bankFixture(options = {}) {
-  const { zone, act } = stage(undefined, { records: [banks], shared: [mail], ...options });
+  const { zone, act } = fixture(undefined, { records: [banks], shared: [mail], ...options });
   const { documents } = zone.database;
   const storage = { before: (_call) => undefined, after: (_call) => undefined };
   for (const call of ["load", "commit"]) {

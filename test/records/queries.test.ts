@@ -4,7 +4,7 @@ import { countPlaces, PLACES_PER_COUNT, rankInSteps, scanRecords } from "../../s
 import { SqliteDriver } from "../../src/database/sql/sqlite.js";
 import { Transactions } from "../../src/database/sql/transactions.js";
 import { defineRecords } from "../../src/index.js";
-import { fail, stage } from "../game/stage.js";
+import { fail, fixture } from "../game/fixture.js";
 import { folderWith } from "../support/cli.js";
 import { startServer } from "../support/server.js";
 import { oneAtATime, querySuite } from "./queries.js";
@@ -14,7 +14,7 @@ describe("in memory", () =>
     let zone = null;
     return async (settings) => {
       if (zone) await zone.restart(0, settings);
-      zone ??= stage(undefined, settings).zone;
+      zone ??= fixture(undefined, settings).zone;
       return zone;
     };
   }));
@@ -58,7 +58,7 @@ test("a deep rank is counted in several calls, so that saves can come between th
 test("a record whose migration throws is logged, and the pages go on without it", async () => {
   const old = defineRecords({ name: "guilds" });
   const next = defineRecords({ name: "guilds", migrations: [({ name }) => (name === "a" ? fail() : undefined)] });
-  const { zone } = stage(undefined, { records: [old], expectErrors: true });
+  const { zone } = fixture(undefined, { records: [old], expectErrors: true });
   for (const name of "ab") await zone.transact([old.at(name)], (guild) => Object.assign(guild, { value: { name } }));
   await zone.restart(0, { records: [next] });
   const first = await zone.query(next, { limit: 1 });

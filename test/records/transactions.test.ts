@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { GAME_LIMITS } from "../../src/game/checks.js";
 import { CloseCode, defineRecords, defineShared } from "../../src/index.js";
 import { delay, memoryStore, outage } from "../accounts/store.js";
-import { fail, heard, say, stage } from "../game/stage.js";
+import { fail, fixture, heard, say } from "../game/fixture.js";
 import { startServer } from "../support/server.js";
 import { bankFixture, banks, deposit } from "./fixture.js";
 
@@ -204,7 +204,7 @@ test.each([
 ])("the answer to a transaction %s", async (_, before, isEarly) => {
   const message = (room) => (player) =>
     void player.transact([owls], deposit).then(() => [before(room, player), player.send(say("answer"))]);
-  const { zone } = stage((room) => ({ message: message(room) }), { records: [banks] });
+  const { zone } = fixture((room) => ({ message: message(room) }), { records: [banks] });
   const ada = await zone.join("ada", { account: "ada", data: { gold: 5 } });
   ada.send({});
   while (ada.data.gold === 5) await zone.advance(1);
@@ -215,7 +215,7 @@ test.each([
 });
 
 test("a burst of transactions is stored in several commits, and runs in order", async () => {
-  const { zone } = stage(undefined, { records: [banks] });
+  const { zone } = fixture(undefined, { records: [banks] });
   const commit = vi.spyOn(zone.database.documents, "commit");
   const add = (bank) => Object.assign(bank, { value: { gold: (bank.value?.gold ?? 0) + 1 } }).value.gold;
   const burst = Promise.all(Array.from({ length: 300 }, () => zone.core.recordAccess.transact([owls], add)));
@@ -238,7 +238,7 @@ test("a record that always has some user is still let go for another node, and t
 });
 
 test("idle records are let go, and nothing is kept of one that does not exist", async () => {
-  const { zone } = stage(undefined, { records: [banks] });
+  const { zone } = fixture(undefined, { records: [banks] });
   await zone.transact([owls, banks.at("Nobody")], (bank) => Object.assign(bank, { value: { gold: 1 } }));
   expect(zone.core.records.held.size).toBe(2);
   await zone.advance(11_000);
@@ -250,7 +250,7 @@ test("idle records are let go, and nothing is kept of one that does not exist", 
 });
 
 test("idle records are let go at once while they are too large together", async () => {
-  const { zone } = stage(undefined, { records: [banks] });
+  const { zone } = fixture(undefined, { records: [banks] });
   const value = { log: "x".repeat(GAME_LIMITS.recordBytes - 1000) };
   for (let key = 0; key < 18; key++)
     await zone.transact([banks.at(`${key}`)], (bank) => void Object.assign(bank, { value }));
@@ -259,7 +259,7 @@ test("idle records are let go at once while they are too large together", async 
 });
 
 test("nothing is kept of a record that was deleted just before a stop", async () => {
-  const { zone } = stage(undefined, { records: [banks] });
+  const { zone } = fixture(undefined, { records: [banks] });
   for (const value of [{ gold: 1 }, undefined]) await zone.transact([owls], (bank) => Object.assign(bank, { value }));
   await zone.restart();
   expect([...zone.database.rows.keys()]).toEqual([]);
@@ -296,7 +296,7 @@ test("a shared handler can transact at a login, and at the logout that a stop br
 test("a kind that is not listed, a misspelt rule and a server with no built-in database are refused", async () => {
   const { zone } = await bankFixture();
   expect(() => zone.transact([defineRecords({ name: "lots" }).at("1")], fail)).toThrow("does not list lots");
-  expect(() => stage(undefined, { records: [defineRecords({ name: "lots", indices: {} })] })).toThrow("indices");
-  expect(() => stage(undefined, { records: [banks], store: memoryStore() })).toThrow("built-in database");
+  expect(() => fixture(undefined, { records: [defineRecords({ name: "lots", indices: {} })] })).toThrow("indices");
+  expect(() => fixture(undefined, { records: [banks], store: memoryStore() })).toThrow("built-in database");
   await expect(startServer({ records: [banks], database: "none" })).rejects.toThrow("built-in database");
 });

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { TickSchema } from "../../src/gen/zoneline/v1/world_pb.js";
 import { encode } from "../../src/transport/packets.js";
+import { fixture } from "../support/fixture.js";
 import { huddle } from "../support/huddle.js";
-import { stage } from "../support/stage.js";
 
 const distanceCm = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const byDistance = (objects, from) => objects.toSorted((a, b) => distanceCm(a, from) - distanceCm(b, from));
@@ -180,7 +180,7 @@ test("`seenBy` gives what each player had been sent, near and far, as the crowd 
 
 test("`focusOn` refuses too many objects and what is no object, and a hook that throws changes no focus", async () => {
   const hooks = () => ({ message: (player) => [player.focusOn([player]), expect.unreachable()] });
-  const { crowd, act, zone } = stage({ hooks, expectErrors: true });
+  const { crowd, act, zone } = fixture({ hooks, expectErrors: true });
   const [ada] = await crowd(1);
   const player = await act((room) => room.players.get(ada.id));
   expect(() => player.focusOn(Array.from({ length: 65 }, (_, id) => ({ id: BigInt(id) })))).toThrow(/focusedObjects/);

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { seededRandom } from "../../src/runtime/random.js";
+import { fixture } from "../support/fixture.js";
 import { walk } from "../support/server.js";
-import { stage } from "../support/stage.js";
 
 /** Runs `change`, and gives each player's new frames as the kinds of their packets, or a game message's text. */
 async function framesDuring(players, change) {
@@ -12,7 +12,7 @@ async function framesDuring(players, change) {
 }
 
 test("joined and the baseline come in one frame, ahead of what the join hook sends", async () => {
-  const { zone, crowd } = stage({ hooks: () => ({ join: (player) => player.send({ value: "hello" }) }) });
+  const { zone, crowd } = fixture({ hooks: () => ({ join: (player) => player.send({ value: "hello" }) }) });
   await crowd(2);
   const player = await zone.connect("third");
   player.join();
@@ -21,7 +21,7 @@ test("joined and the baseline come in one frame, ahead of what the join hook sen
 });
 
 test("all that one tick has for a client is one frame: the tick, then the rest in the order sent", async () => {
-  const { crowd, act } = stage();
+  const { crowd, act } = fixture();
   const [chosen, other] = await crowd(2);
   chosen.move({ x: 1, y: 1 });
   other.chat("hi");
@@ -40,7 +40,7 @@ test("all that one tick has for a client is one frame: the tick, then the rest i
 
 test("a joiner gets none of the broadcasts that came before it in its tick", async () => {
   const hooks = (room) => ({ join: (player) => room.broadcast({ value: player.name }) });
-  const { zone } = stage({ hooks });
+  const { zone } = fixture({ hooks });
   const players = [await zone.connect("a"), await zone.connect("b")];
   for (const player of players) player.join();
   const frames = await framesDuring(players, () => zone.tick());
@@ -48,7 +48,7 @@ test("a joiner gets none of the broadcasts that came before it in its tick", asy
 });
 
 test("what a leaver was still due comes in one frame with left", async () => {
-  const { zone } = stage({ hooks: () => ({ leave: (player) => player.send({ value: "farewell" }) }) });
+  const { zone } = fixture({ hooks: () => ({ leave: (player) => player.send({ value: "farewell" }) }) });
   const player = await zone.join("leaver");
   player.chat("bye");
   player.leave();
@@ -56,7 +56,7 @@ test("what a leaver was still due comes in one frame with left", async () => {
 });
 
 test("nothing is sent when nothing has changed, and an idle room schedules nothing", async () => {
-  const { zone, crowd } = stage();
+  const { zone, crowd } = fixture();
   const players = await crowd(2);
   const { x, y } = players[0].self;
   players[0].move({ x: x + 5, y });
@@ -66,7 +66,7 @@ test("nothing is sent when nothing has changed, and an idle room schedules nothi
 });
 
 test("a tick is published once, whatever the audience, as columns with the unchanged ones left out", async () => {
-  const { zone, crowd } = stage({ level: { spawns: [{ x: 0, y: 0 }] } });
+  const { zone, crowd } = fixture({ level: { spawns: [{ x: 0, y: 0 }] } });
   const players = await crowd(30);
   const publish = vi.spyOn(zone.network, "publish");
   const sentMs = zone.clock.now();
@@ -81,7 +81,7 @@ test("a tick is published once, whatever the audience, as columns with the uncha
 });
 
 test("a player is subscribed to the world, their level and their channel, and follows a switch", async () => {
-  const { zone } = stage({ otherLevels: [{ type: 2, name: "town", game: walk }] });
+  const { zone } = fixture({ otherLevels: [{ type: 2, name: "town", game: walk }] });
   const topics = () => [...zone.network.subscribers.keys()].sort();
   const player = await zone.join("player", { channel: 4 });
   expect(topics()).toEqual(["level/test", "level/test/channel/4", "world"]);
@@ -96,7 +96,7 @@ test("a player is subscribed to the world, their level and their channel, and fo
 test("each level ticks at its own length, and rooms share a beat whenever they opened", async () => {
   const ticks = [];
   const hooks = (room) => ({ tick: () => ticks.push(room.now) });
-  const { zone } = stage({ level: { capacity: 1, tickMs: 100 }, hooks });
+  const { zone } = fixture({ level: { capacity: 1, tickMs: 100 }, hooks });
   await zone.join("first");
   await zone.advance(37);
   await zone.join("second");
@@ -106,7 +106,7 @@ test("each level ticks at its own length, and rooms share a beat whenever they o
 });
 
 test("rooms on a later phase send a sound baseline in the clock's first moments", async () => {
-  const { zone } = stage({ level: { capacity: 2000 } });
+  const { zone } = fixture({ level: { capacity: 2000 } });
   const players = [await zone.connect("a"), await zone.connect("b")];
   for (const [channel, player] of players.entries()) player.join("test", { channel });
   await zone.tick();
@@ -114,7 +114,7 @@ test("rooms on a later phase send a sound baseline in the clock's first moments"
 });
 
 test("a baseline larger than the send chunk arrives whole", async () => {
-  const { zone, act } = stage();
+  const { zone, act } = fixture();
   await zone.join("first");
   const state = { value: "x".repeat(200) };
   await act((room) => Array.from({ length: 1000 }, (_, x) => room.spawn({ type: 2, position: { x, y: 0 }, state })));
@@ -122,7 +122,7 @@ test("a baseline larger than the send chunk arrives whole", async () => {
 });
 
 test("thirty walkers at 5 m/s and ten moves a second cost each under 2,200 bytes a second, in 20 frames", async () => {
-  const { zone, crowd } = stage();
+  const { zone, crowd } = fixture();
   const players = await crowd(30);
   const random = seededRandom(5);
   const frame = vi.spyOn(players[0], "frame");

@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 
 // A radius of 800 makes cells of 1,000, which an object keeps until it is 100 outside.
 const RADIUS_CM = 800;
@@ -10,7 +10,7 @@ const TEN_KM = 1_000_000;
 /** A 20 km map, with a player at each place. */
 async function field(places, level = {}) {
   const bounds = { min: { x: -TEN_KM, y: -TEN_KM }, max: { x: TEN_KM, y: TEN_KM } };
-  const kit = stage({ level: { capacity: 500, bounds, viewRadiusCm: RADIUS_CM, ...level } });
+  const kit = fixture({ level: { capacity: 500, bounds, viewRadiusCm: RADIUS_CM, ...level } });
   const players = await Promise.all(places.map(() => kit.zone.connect("")));
   for (const player of players) player.join();
   await kit.zone.tick();

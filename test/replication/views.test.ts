@@ -4,7 +4,7 @@ import { StringValueSchema } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { seededRandom } from "../../src/runtime/random.js";
-import { heldBy, NOTHING, stage } from "../support/stage.js";
+import { fixture, heldBy, NOTHING } from "../support/fixture.js";
 import { auditViews, stampede } from "../support/view-audit.js";
 
 const PLAYERS = 7;
@@ -73,11 +73,11 @@ function avatarOf(zone, player) {
 
 /** Returns how many objects the player could not see. */
 function checkView(player, avatar, frames, radiusCm) {
-  const all = [...avatar.home.scene.objects.values()].filter((object) => isShown(object, avatar));
+  const all = [...avatar.context.scene.objects.values()].filter((object) => isShown(object, avatar));
   const apart = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y));
   const visible = all.filter((object) => apart(object.cell, avatar.cell) <= 1);
   // Until then, the audit judges a view that is over its budget.
-  if (!avatar.home.replicator.pacer?.hasWork)
+  if (!avatar.context.replicator.pacer?.hasWork)
     deepStrictEqual(
       [...player.objects.values()].map((object) => described(object, object, object.state)).sort(byId),
       visible.map((object) => described(object, object.position, object.stateBytes)).sort(byId),
@@ -101,7 +101,7 @@ function checkView(player, avatar, frames, radiusCm) {
   for (const { objectId } of ticks[0]?.value.spawns ?? []) ok(player.objects.has(objectId), "sent but out of sight");
   for (const { case: kind, value } of sinceJoined.flat()) {
     const text = kind === "game" ? fromBinary(StringValueSchema, value.payload).value : "";
-    const source = /^\d+$/.test(text) && avatar.home.scene.objects.get(BigInt(text));
+    const source = /^\d+$/.test(text) && avatar.context.scene.objects.get(BigInt(text));
     if (source) ok(isShown(source, avatar), "heard from a hidden object");
   }
   return all.length - visible.length;
@@ -111,7 +111,7 @@ function checkView(player, avatar, frames, radiusCm) {
 async function play(ticks, viewRadiusCm, totals, viewBytesPerSecond) {
   const bounds = { min: { x: -EDGE_CM, y: -EDGE_CM }, max: { x: EDGE_CM, y: EDGE_CM } };
   const level = { capacity: 4, bounds, viewRadiusCm, viewBytesPerSecond, topSpeedCmPerSecond: 2000 };
-  const { zone, rooms, crowd } = stage({ level, limits: { resumeGraceMs: GRACE_MS } });
+  const { zone, rooms, crowd } = fixture({ level, limits: { resumeGraceMs: GRACE_MS } });
   const players = await crowd(PLAYERS);
   const random = seededRandom(ticks.length);
   const herds = new Map();
@@ -155,7 +155,7 @@ async function play(ticks, viewRadiusCm, totals, viewBytesPerSecond) {
   }
 
   await zone.advance(10_000);
-  for (const room of rooms.values()) ok(!room.home.replicator.hasWork, "still sending");
+  for (const room of rooms.values()) ok(!room.context.replicator.hasWork, "still sending");
   await advance(50);
   const seated = players.filter((player) => player.seat);
   expect(seated.filter((player) => !avatarOf(zone, player))).toEqual([]);

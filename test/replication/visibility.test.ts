@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 
 const level = { spawns: [{ x: 0, y: 0 }] };
 const loot = (room) => room.spawn({ type: 9, name: "secret", position: { x: 5, y: 5 }, state: { value: "secret" } });
@@ -7,7 +7,7 @@ const spawnsOf = (player, id) =>
   player.received("tick").flatMap(({ spawns }) => spawns.filter(({ objectId }) => objectId === id));
 
 test("no byte about personal loot reaches anyone else, through its life, a join and a resume", async () => {
-  const { zone, act, crowd } = stage({ level });
+  const { zone, act, crowd } = fixture({ level });
   const [ada, bob] = await crowd(2);
   const framesBefore = bob.frames.length;
   const item = await act((room) => {
@@ -34,7 +34,7 @@ test("no byte about personal loot reaches anyone else, through its life, a join 
 });
 
 test("a hidden object's last message, as the room closes, reaches those who see it and nobody else", async () => {
-  const { act, crowd } = stage({ level });
+  const { act, crowd } = fixture({ level });
   const [ada, bob] = await crowd(2);
   const item = await act(loot);
   await act(() => item.setVisibility(({ id }) => id === ada.id));
@@ -43,7 +43,7 @@ test("a hidden object's last message, as the room closes, reaches those who see 
 });
 
 test("a hidden player sees themselves, and those who see them throughout get no despawn", async () => {
-  const { act, crowd } = stage({ level });
+  const { act, crowd } = fixture({ level });
   const [ada, friend, foe] = await crowd(3);
   await act((room) => room.players.get(ada.id).setVisibility(({ id }) => id === friend.id));
   expect([ada, friend, foe].map((player) => player.objects.has(ada.id))).toEqual([true, true, false]);
@@ -52,7 +52,7 @@ test("a hidden player sees themselves, and those who see them throughout get no 
 });
 
 test("a rule is not asked at each tick, but when the game says so", async () => {
-  const { zone, act, crowd } = stage({ level });
+  const { zone, act, crowd } = fixture({ level });
   const [ada] = await crowd(1);
   const rule = vi.fn(() => false);
   const item = await act((room) => Object.assign(loot(room), { room }));
@@ -69,7 +69,7 @@ test("a rule is not asked at each tick, but when the game says so", async () => 
 });
 
 test("players who see the same things share a frame, and loot that lies still splits nobody off", async () => {
-  const { zone, act, crowd } = stage({ level });
+  const { zone, act, crowd } = fixture({ level });
   const players = await crowd(10);
   const framesInATick = async () => {
     const [publish, own] = [vi.spyOn(zone.network, "publish"), vi.spyOn(zone.network.subscribers, "set")];
@@ -87,7 +87,7 @@ test("players who see the same things share a frame, and loot that lies still sp
 });
 
 test("a rule that throws shows nothing, and fails the room", async () => {
-  const { zone, act, crowd } = stage({ level, expectErrors: true });
+  const { zone, act, crowd } = fixture({ level, expectErrors: true });
   const [ada] = await crowd(1);
   const item = await act((room) => [loot(room)].map((each) => each.setVisibility(expect.unreachable) ?? each)[0]);
   await zone.tick(3);
@@ -95,7 +95,7 @@ test("a rule that throws shows nothing, and fails the room", async () => {
 });
 
 test("a respawn among many hidden monsters asks one rule, and encodes each phase's moves once", async () => {
-  const { act, crowd, rooms } = stage({ level: { ...level, viewBytesPerSecond: 1e9 } });
+  const { act, crowd, rooms } = fixture({ level: { ...level, viewBytesPerSecond: 1e9 } });
   const players = await crowd(20);
   const rule = vi.fn((phase, { id }) => id % 2n === BigInt(phase));
   const spawn = (room, phase) => {
@@ -106,7 +106,7 @@ test("a respawn among many hidden monsters asks one rule, and encodes each phase
   const monsters = await act((room) => Array.from({ length: 100 }, (_, index) => spawn(room, index % 2)));
   const step = () => monsters.map((monster) => monster.moveTo({ x: monster.position.x + 1, y: 0 }));
   await act(step);
-  const encodeChanges = vi.spyOn(rooms.get(0).home.replicator.encoder, "encodeChanges");
+  const encodeChanges = vi.spyOn(rooms.get(0).context.replicator.encoder, "encodeChanges");
   rule.mockClear();
   await act((room) => {
     step();

@@ -1,12 +1,12 @@
 import { describe, expect, test, vi } from "vitest";
-import { fail, stage as messageStage } from "../game/stage.js";
-import { stage } from "../support/stage.js";
+import { fail, fixture as messageFixture } from "../game/fixture.js";
+import { fixture } from "../support/fixture.js";
 import { meshFile, YARD } from "../terrain/meshes.js";
 
 const terrain = { file: meshFile(YARD), doors: ["Gate"] };
 
 async function player(level = {}) {
-  const kit = stage({ level: { spawns: [{ x: -300, y: 0 }], ...level } });
+  const kit = fixture({ level: { spawns: [{ x: -300, y: 0 }], ...level } });
   const [ada] = await kit.crowd(1);
   const body = await kit.act((room) => room.players.get(ada.id));
   const told = () => ada.received("correction").map(({ driven, posInfo: { x, y } }) => [driven, x, y]);
@@ -122,7 +122,7 @@ describe("a root", () => {
 });
 
 test("a hook that throws drives nobody, and ends no push", async () => {
-  const { zone, act } = messageStage(undefined, { expectErrors: true });
+  const { zone, act } = messageFixture(undefined, { expectErrors: true });
   const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
   const npc = await act(bob, (_, room) => room.spawn({ type: 2, position: { x: 0, y: 0 } }));
   npc.push({ x: 500, y: 0 }, 1000);

@@ -1,14 +1,14 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { expect, test, vi } from "vitest";
 import { defineShared } from "../../src/index.js";
-import { fail, heard, say, TEXT } from "../game/stage.js";
+import { fail, heard, say, TEXT } from "../game/fixture.js";
+import { heldBy, NOTHING } from "../support/fixture.js";
 import { startServer } from "../support/server.js";
 import { greet } from "../support/socket-player.js";
-import { heldBy, NOTHING } from "../support/stage.js";
-import { handlerStage } from "./handler-stage.js";
+import { handlerFixture } from "./handler-fixture.js";
 
 test("one publish reaches a group's members, in any room or none, until they are removed", async () => {
-  const { zone, seated, handler, world } = handlerStage();
+  const { zone, seated, handler, world } = handlerFixture();
   const players = [await seated("ada"), await zone.connect("Bob", "bob"), await seated("cy"), await seated("eve")];
   const owls = world.group("owls");
   for (const player of players.slice(0, 3)) owls.add(player);
@@ -22,7 +22,7 @@ test("one publish reaches a group's members, in any room or none, until they are
 });
 
 test("membership follows a switch and a resume, and ends with the logout", async () => {
-  const { zone, seated, handler, world } = handlerStage();
+  const { zone, seated, handler, world } = handlerFixture();
   const ada = await seated("ada");
   world.group("owls").add(ada);
   for (const step of [() => ada.join("cave"), () => ada.resume()]) {
@@ -41,7 +41,7 @@ test("membership follows a switch and a resume, and ends with the logout", async
 
 test("what a login hook sends to a group does not come before the player's welcome", async () => {
   const login = (world) => (player) => [world.group("owls").add(player), world.group("owls").send(say(player.name))];
-  const { seated, handler } = handlerStage((world) => ({ login: login(world) }));
+  const { seated, handler } = handlerFixture((world) => ({ login: login(world) }));
   const [ada, bob] = [await seated("ada"), await seated("bob")];
   expect([heard(ada, handler), bob.frames[0][0].case]).toEqual([["bob"], "welcome"]);
 });
@@ -53,7 +53,7 @@ test("any text is a name of its own, in each handler, and none of it reaches a t
     name: "rival",
     start: (world) => ({ message: () => world.group("#").send(say("wrong")) }),
   });
-  const { zone, seated, handler, world } = handlerStage(undefined, { shared: [rival] });
+  const { zone, seated, handler, world } = handlerFixture(undefined, { shared: [rival] });
   const players = [];
   for (const [index, name] of names.entries()) {
     players.push(await seated(`p${index}`));
@@ -81,7 +81,7 @@ test("on real sockets, a group with the longest name reaches its member", async 
 });
 
 test("a hook that throws adds, removes and sends nothing", async () => {
-  const { act, seated, handler, world } = handlerStage(undefined, { expectErrors: true });
+  const { act, seated, handler, world } = handlerFixture(undefined, { expectErrors: true });
   const [ada, bob, eve] = [await seated("ada"), await seated("bob"), await seated("eve")];
   const owls = world.group("owls");
   owls.add(ada);
@@ -92,7 +92,7 @@ test("a hook that throws adds, removes and sends nothing", async () => {
 });
 
 test("a name's length and a player's groups are limited", async () => {
-  const { seated, world } = handlerStage();
+  const { seated, world } = handlerFixture();
   const ada = await seated("ada");
   for (let count = 0; count < 512; count++) world.group(`${count}`).add(ada);
   expect(world.group("0").add(ada)).toBe(true);

@@ -2,9 +2,9 @@ import { expect, test, vi } from "vitest";
 import { field } from "../../src/games/index.js";
 import { testGame, VirtualClock } from "../../src/testing/index.js";
 import { MemoryConnection } from "../../src/testing/memory-network.js";
+import { fixture } from "../support/fixture.js";
 import { startServer } from "../support/server.js";
 import { dial, roundTrip } from "../support/socket-player.js";
-import { stage } from "../support/stage.js";
 
 function slowLinks({ clock }, roundTripMs) {
   const spy = vi.spyOn(MemoryConnection.prototype, "afterDelivery");
@@ -22,7 +22,7 @@ test.each([
     Object.assign(kept, { history: room.keepHistory(), runner: room.spawn({ type: 2, position: { x: 0, y: 0 } }) });
     return { tick: () => kept.runner.moveTo({ x: room.now / 10, y: 0 }) };
   };
-  const { zone, act, crowd } = stage({ hooks });
+  const { zone, act, crowd } = fixture({ hooks });
   const restore = slowLinks(zone, roundTripMs);
   const [ada] = await crowd(1);
   await zone.advance(6000);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { testGame } from "../../src/testing/index.js";
-import { fail, say, textGame } from "../game/stage.js";
+import { fail, say, textGame } from "../game/fixture.js";
 
 test.each(["message", "request"])("a throw in `%s` names the player and their message", async (hook) => {
   const lines = [];

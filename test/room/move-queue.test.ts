@@ -1,12 +1,12 @@
 import { expect, test, vi } from "vitest";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 
 const level = { spawns: [{ x: 0, y: 0 }] };
 
 test("a game hears each message with its sender where the moves before it had put them", async () => {
   const heard = [];
   const hooks = () => ({ message: (player, { value }) => heard.push([value, player.position.x]) });
-  const { zone, crowd } = stage({ level, hooks });
+  const { zone, crowd } = fixture({ level, hooks });
   const [ada, bob] = await crowd(2);
   for (const x of [10, 20]) {
     for (const player of [ada, bob]) player.move({ x: player === ada ? x : -x, y: 0 });
@@ -24,7 +24,7 @@ test("a game hears each message with its sender where the moves before it had pu
 });
 
 test("a player whose body is held after they leave can no longer move it", async () => {
-  const { zone, crowd, act } = stage({ level });
+  const { zone, crowd, act } = fixture({ level });
   const [ada, bob] = await crowd(2);
   ada.move({ x: 10, y: 0 });
   await act((room) => room.players.get(ada.id).hold(5000));
@@ -36,7 +36,7 @@ test("a player whose body is held after they leave can no longer move it", async
 });
 
 test("an error in one player's move does not cost the next player theirs", async () => {
-  const { zone, crowd } = stage({ level });
+  const { zone, crowd } = fixture({ level });
   const [ada, bob] = await crowd(2);
   const room = zone.core.map.find("test").channels.get(0)?.room;
   const onError = vi.spyOn(room.loop.environment, "onError").mockImplementation(() => {});

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 
 const FAR = 100_000;
 const wide = { min: { x: -FAR, y: -FAR, z: -FAR }, max: { x: FAR, y: FAR, z: FAR } };
 
 /** A walker and a witness at the origin of a level whose top speed is 8 m/s. */
 async function pair(level = {}, hooks = undefined) {
-  const kit = stage({ level: { bounds: wide, spawns: [{ x: 0, y: 0 }], ...level }, hooks });
+  const kit = fixture({ level: { bounds: wide, spawns: [{ x: 0, y: 0 }], ...level }, hooks });
   const [walker, witness] = await kit.crowd(2);
   return {
     ...kit,
@@ -34,7 +34,7 @@ describe("an honest client", () => {
       { x: 100, y: 200, z: 30, yaw: 90 },
       { x: -100, y: -200, z: 0, yaw: 0 },
     ];
-    const players = await stage({ level: { spawns } }).crowd(12);
+    const players = await fixture({ level: { spawns } }).crowd(12);
     const places = players.map(({ self: { x, y, z, yaw } }) => JSON.stringify({ x, y, z, yaw }));
     expect(new Set(places)).toEqual(new Set(spawns.map((spawn) => JSON.stringify(spawn))));
   });

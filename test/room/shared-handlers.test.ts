@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { ChatScope, CloseCode, RefusalReason } from "../../src/index.js";
-import { earn } from "../accounts/stage.js";
-import { fail, reasons, say } from "../game/stage.js";
-import { handlerStage } from "./handler-stage.js";
+import { earn } from "../accounts/fixture.js";
+import { fail, reasons, say } from "../game/fixture.js";
+import { handlerFixture } from "./handler-fixture.js";
 
 const chatOf = (player) => player.received("chat").map(({ text }) => text);
 
@@ -11,7 +11,7 @@ test("login and logout come once, around every room and resume, and what logout 
   const tell = (hook) => (player) => story.push(`${hook} ${player.level}/${player.channel}`);
   const logout = (player) => [tell("logout")(player), earn(player)];
   const hooks = { login: tell("login"), join: tell("join"), leave: tell("leave"), logout };
-  const { zone, seated, store } = handlerStage(() => hooks);
+  const { zone, seated, store } = handlerFixture(() => hooks);
   const ada = await seated("ada");
   for (const step of [() => ada.join("cave", { channel: 4 }), () => ada.resume(), () => ada.close()]) {
     step();
@@ -25,7 +25,7 @@ test("login and logout come once, around every room and resume, and what logout 
 
 test("a second login sees what the first one's logout did, and `place` sees what login did", async () => {
   const place = vi.fn(({ data }) => ({ level: "test", channel: data.gold }));
-  const { zone } = handlerStage(() => ({ login: earn, logout: earn }), { place });
+  const { zone } = handlerFixture(() => ({ login: earn, logout: earn }), { place });
   await zone.connect("Ada", "ada");
   const again = await zone.connect("Ada", "ada");
   await zone.tick(4);
@@ -35,7 +35,7 @@ test("a second login sees what the first one's logout did, and `place` sees what
 test("a login that throws is undone and closes that player, who is still logged out", async () => {
   const logout = vi.fn(({ data }) => data.gold);
   const login = (player) => [earn(player), fail()];
-  const { zone } = handlerStage(() => ({ login, logout }), { expectErrors: true });
+  const { zone } = handlerFixture(() => ({ login, logout }), { expectErrors: true });
   const ada = await zone.connect("Ada", "ada");
   expect([ada.ending, zone.errors.length]).toEqual([CloseCode.GAME_ERROR, 1]);
   expect(logout.mock.results).toEqual([{ type: "return", value: undefined }]);
@@ -43,7 +43,7 @@ test("a login that throws is undone and closes that player, who is still logged 
 
 test("a logout that throws is undone, and the player is still saved", async () => {
   const logout = (player) => [earn(player), fail()];
-  const { zone, store } = handlerStage(() => ({ login: earn, logout }), { expectErrors: true });
+  const { zone, store } = handlerFixture(() => ({ login: earn, logout }), { expectErrors: true });
   (await zone.connect("Ada", "ada")).close();
   await zone.tick();
   expect([store.rows.get("ada"), zone.errors.length]).toEqual([{ gold: 1 }, 1]);
@@ -51,7 +51,7 @@ test("a logout that throws is undone, and the player is still saved", async () =
 
 test("a mute holds in a room and out of one, where others may use world chat and no other", async () => {
   const allowChat = vi.fn(({ account }) => account !== "eve" || "You are muted");
-  const { zone, seated } = handlerStage(() => ({ allowChat }));
+  const { zone, seated } = handlerFixture(() => ({ allowChat }));
   const [ada, eve] = [await zone.connect("Ada", "ada"), await seated("eve")];
   eve.chat("seated");
   eve.leave();
@@ -64,13 +64,13 @@ test("a mute holds in a room and out of one, where others may use world chat and
 });
 
 test("with no allowChat among the handlers, world chat needs a seat", async () => {
-  const ada = await handlerStage().zone.connect("Ada", "ada");
+  const ada = await handlerFixture().zone.connect("Ada", "ada");
   ada.chat("hello", ChatScope.WORLD);
   expect([chatOf(ada), reasons(ada)]).toEqual([[], [RefusalReason.NOT_SEATED]]);
 });
 
 test("an allowChat that throws lets no line through, and closes only the speaker", async () => {
-  const { zone, seated } = handlerStage(() => ({ allowChat: fail }), { expectErrors: true });
+  const { zone, seated } = handlerFixture(() => ({ allowChat: fail }), { expectErrors: true });
   const [ada, bob] = [await seated("ada"), await seated("bob")];
   ada.chat("hello");
   await zone.tick(2);
@@ -78,7 +78,7 @@ test("an allowChat that throws lets no line through, and closes only the speaker
 });
 
 test("timers run with no room, outlive a throw, and end with the server", async () => {
-  const { zone, world } = handlerStage(undefined, { expectErrors: true });
+  const { zone, world } = handlerFixture(undefined, { expectErrors: true });
   const [once, cancelled, undone] = [vi.fn(), vi.fn(), vi.fn()];
   world.after(100, once);
   world.after(100, cancelled).cancel();
@@ -93,7 +93,7 @@ test("timers run with no room, outlive a throw, and end with the server", async 
 
 test("a player has the roles that `authenticate` gave, and no game can add to them", async () => {
   const authenticate = async ({ token }) => ({ account: token, roles: token === "gm" ? ["kick"] : undefined });
-  const { act, seated } = handlerStage(undefined, { authenticate });
+  const { act, seated } = handlerFixture(undefined, { authenticate });
   const roles = [await act(await seated("gm"), (gm) => gm.roles), await act(await seated("ada"), (ada) => ada.roles)];
   expect(roles).toEqual([["kick"], []]);
   expect(() => roles[1].push("kick")).toThrow(TypeError);
@@ -103,7 +103,7 @@ test("a player has the roles that `authenticate` gave, and no game can add to th
 async function sendThrough(disturb) {
   const got = [];
   const message = ({ level }, { value }) => got.push([Number(value), level]);
-  const { zone, seated, handler } = handlerStage(() => ({ message }), { expectErrors: true });
+  const { zone, seated, handler } = handlerFixture(() => ({ message }), { expectErrors: true });
   const ada = await seated("ada");
   // Just after a tick, so that the first messages come before the player has left.
   await zone.advance(1);
@@ -132,7 +132,7 @@ test.each([
 test("messages that a failing room could not take go on to the next", async () => {
   const got = [];
   const message = (_, { value }) => got.push(value);
-  const { zone, act, seated, handler } = handlerStage(() => ({ message }), { expectErrors: true });
+  const { zone, act, seated, handler } = handlerFixture(() => ({ message }), { expectErrors: true });
   const ada = await seated("ada");
   (await act(ada, (_, room) => room)).post(fail);
   for (const value of ["a", "b"]) ada.sendTo(handler, { value });
@@ -147,7 +147,7 @@ test("messages from a player who ends up in no room are each refused", async () 
 
 test("what may wait for the next room is limited", async () => {
   const message = vi.fn();
-  const { zone, seated, handler } = handlerStage(() => ({ message }));
+  const { zone, seated, handler } = handlerFixture(() => ({ message }));
   const ada = await seated("ada");
   // A room that has just ticked does not let her go until its next tick.
   ada.chat("goodbye");

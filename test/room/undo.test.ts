@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { CloseCode, defineShared } from "../../src/index.js";
-import { fail, heard, say, stage, TEXT } from "../game/stage.js";
+import { fail, fixture, heard, say, TEXT } from "../game/fixture.js";
 
 async function pair(rules = undefined) {
-  const kit = stage(undefined, { expectErrors: true, rules });
+  const kit = fixture(undefined, { expectErrors: true, rules });
   const [ada, bob] = [await kit.zone.join("Ada"), await kit.zone.join("Bob")];
   return { ...kit, ada, bob };
 }
@@ -70,7 +70,7 @@ test.each([
   ["not at all if it throws", fail, []],
 ])("a hook's messages are sent %s", async (_, end, expected) => {
   const start = vi.fn();
-  const { zone, act } = stage(undefined, {
+  const { zone, act } = fixture(undefined, {
     expectErrors: true,
     shared: [defineShared({ name: "post", ...TEXT, start })],
   });
@@ -164,7 +164,7 @@ test("a shared handler's timer that throws cancels no other timer", async () => 
     const timer = world.after(1000, rang);
     world.after(10, () => [timer.cancel(), fail()]);
   };
-  const { zone } = stage(undefined, { expectErrors: true, shared: [defineShared({ name: "clock", start })] });
+  const { zone } = fixture(undefined, { expectErrors: true, shared: [defineShared({ name: "clock", start })] });
   await zone.advance(1100);
   expect(rang).toHaveBeenCalledOnce();
 });

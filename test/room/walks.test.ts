@@ -9,8 +9,8 @@ import { flatLength } from "../../src/terrain/geometry.js";
 import { loadTerrain } from "../../src/terrain/load.js";
 import { terrainSchema } from "../../src/terrain/settings.js";
 import { testGame } from "../../src/testing/index.js";
-import { fail, stage as messageStage } from "../game/stage.js";
-import { stage } from "../support/stage.js";
+import { fail, fixture as messageFixture } from "../game/fixture.js";
+import { fixture } from "../support/fixture.js";
 import { box, meshFile, YARD } from "../terrain/meshes.js";
 
 const CELL = [box([1500, 1520], [1400, 2000], [0, 400]), box([1500, 2000], [1380, 1400], [0, 400], "Cell door")];
@@ -18,7 +18,7 @@ const terrain = { file: meshFile([...YARD, ...CELL]), doors: ["Gate", "Cell door
 const spawns = [{ x: -300, y: 0 }];
 
 async function withWalker(level, start = { x: -300, y: 0 }) {
-  const kit = stage({ level });
+  const kit = fixture({ level });
   const [player] = await kit.crowd(1);
   const npc = await kit.act((room) => room.spawn({ type: ObjectType.MONSTER, position: start }));
   /** Where the player sees it after each tick, until it stops. */
@@ -86,7 +86,7 @@ describe("walkTo", () => {
 
 describe("a room's terrain", () => {
   test("has doors of its own, which decide sight and paths", async () => {
-    const { crowd, act } = stage({ level: { terrain, spawns, capacity: 1 } });
+    const { crowd, act } = fixture({ level: { terrain, spawns, capacity: 1 } });
     await crowd(2);
     await act((room) => room.terrain.openDoor("Gate"), 1);
     const [from, to] = [-300, 300].map((x) => ({ x, y: 0 }));
@@ -109,7 +109,7 @@ describe("a room's terrain", () => {
   });
 
   test("has its doors put back when a `message` hook throws", async () => {
-    const { zone, act } = messageStage(undefined, { expectErrors: true, level: { terrain, spawns } });
+    const { zone, act } = messageFixture(undefined, { expectErrors: true, level: { terrain, spawns } });
     const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
     await act(ada, (_, room) => room.terrain.openDoor("Gate"));
     await act(ada, (_, { terrain }) => [terrain.closeDoor("Gate"), terrain.openDoor("Cell door"), fail()]);
@@ -117,7 +117,7 @@ describe("a room's terrain", () => {
   });
 
   test("packs its open doors by name, beside the game's state", async () => {
-    const { zone, crowd, act } = stage({ level: { terrain, spawns }, hooks: () => ({ pack: () => "a\nb" }) });
+    const { zone, crowd, act } = fixture({ level: { terrain, spawns }, hooks: () => ({ pack: () => "a\nb" }) });
     await crowd(1);
     await act((room) => room.terrain.openDoor("Cell door"));
     const packing = zone.core.map

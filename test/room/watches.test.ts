@@ -2,13 +2,13 @@ import { expect, test, vi } from "vitest";
 import { ShapeIndex } from "../../src/room/shape-index.js";
 import { shapeOf } from "../../src/room/shapes.js";
 import { seededRandom } from "../../src/runtime/random.js";
-import { fail, stage as messageStage } from "../game/stage.js";
-import { stage } from "../support/stage.js";
+import { fail, fixture as messageFixture } from "../game/fixture.js";
+import { fixture } from "../support/fixture.js";
 
 const strip = (x) => ({ position: { x, y: 0, z: 0 }, size: { x: 2, y: 400, z: 200 } });
 
 async function watching(regions) {
-  const kit = stage({ level: { spawns: [{ x: 0, y: 0 }] } });
+  const kit = fixture({ level: { spawns: [{ x: 0, y: 0 }] } });
   const [ada] = await kit.crowd(1);
   const heard = [];
   const watches = await kit.act((room) =>
@@ -83,7 +83,7 @@ test("the index finds every shape that a move meets, of any size, and none for a
 });
 
 test("a hook that throws starts no watch and crosses no region, and a bad region is named", async () => {
-  const { zone, act } = messageStage(undefined, { expectErrors: true });
+  const { zone, act } = messageFixture(undefined, { expectErrors: true });
   const [ada, bob] = [await zone.join("Ada"), await zone.join("Bob")];
   const enter = vi.fn();
   const room = await act(bob, (_, room) => room.watch(strip(100), { enter }) && room);

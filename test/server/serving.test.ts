@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CloseCode } from "../../src/index.js";
-import { fail, textGame } from "../game/stage.js";
+import { fail, textGame } from "../game/fixture.js";
 import { FREE_PORTS, folderWith, ROOT, serve } from "../support/cli.js";
 import { metricsReach, startServer } from "../support/server.js";
 import { seat } from "../support/socket-player.js";

@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { defineShared, RefusalReason } from "../../src/index.js";
 import { memoryStore } from "../accounts/store.js";
-import { heard, reasons, say, stage, TEXT } from "../game/stage.js";
+import { fixture, heard, reasons, say, TEXT } from "../game/fixture.js";
 
 const DAY_MS = 86_400_000;
 const OK = { ok: true, result: undefined };
 const refused = (reason) => ({ ok: false, reason });
 
 /** `ask` runs code in a shared handler's `request` hook, and gives what that code resolved with. */
-function fixture(options = {}) {
+function lobbyFixture(options = {}) {
   const [actions, events] = [[], []];
   const lobby = defineShared({
     name: "lobby",
@@ -20,7 +20,7 @@ function fixture(options = {}) {
       request: (player) => actions.shift()(player, world),
     }),
   });
-  const { zone, act } = stage(undefined, { characters: { max: 2 }, shared: [lobby], ...options });
+  const { zone, act } = fixture(undefined, { characters: { max: 2 }, shared: [lobby], ...options });
   const start = (client, action) => {
     const results = [];
     actions.push(async (...context) => [results.push(await action(...context)), {}][1]);
@@ -42,7 +42,7 @@ function fixture(options = {}) {
 const list = (player) => player.listCharacters().map(({ name, data }) => [name, data.gold]);
 
 test("a login starts with no character, no seat, no data and no chat", async () => {
-  const { zone, ask, logIn, events } = fixture({ expectErrors: true });
+  const { zone, ask, logIn, events } = lobbyFixture({ expectErrors: true });
   const ada = await logIn("ada");
   ada.chat("hello");
   expect([ada.seat, reasons(ada), events]).toEqual([undefined, Array(2).fill(RefusalReason.NO_CHARACTER), []]);
@@ -53,7 +53,7 @@ test("a login starts with no character, no seat, no data and no chat", async () 
 });
 
 test("each character has its own data, name and place, and all share accountData, through a restart", async () => {
-  const { zone, act, ask, events, playing, logIn } = fixture();
+  const { zone, act, ask, events, playing, logIn } = lobbyFixture();
   const ada = await playing("ada", "Ann", { gold: 1 });
   await act(ada, (player) => [
     player.teleport({ x: 70, y: 0 }),
@@ -88,7 +88,7 @@ test("each character has its own data, name and place, and all share accountData
 });
 
 test("a resume or a crash brings back the same character, and a new login none", async () => {
-  const { zone, playing, logIn } = fixture();
+  const { zone, playing, logIn } = lobbyFixture();
   const ada = await playing("ada", "Ann", { gold: 1 });
   for (const trouble of [() => undefined, () => zone.crash(), () => zone.restart()]) {
     await trouble();
@@ -104,7 +104,7 @@ test("a resume or a crash brings back the same character, and a new login none",
 });
 
 test("a name is one character's, whatever its case, width and invisible characters", async () => {
-  const { ask, start, zone, logIn } = fixture();
+  const { ask, start, zone, logIn } = lobbyFixture();
   const [ada, bob] = [await logIn("ada"), await logIn("bob")];
   const race = [ada, bob].map((client) => start(client, (player) => player.createCharacter("Ann")));
   await zone.tick(5);
@@ -118,7 +118,7 @@ test("a name is one character's, whatever its case, width and invisible characte
 });
 
 test("a deleted character keeps its name for the stated time, and is then gone", async () => {
-  const { zone, ask, playing, logIn } = fixture({ characters: { max: 1, keepDeletedDays: 2 } });
+  const { zone, ask, playing, logIn } = lobbyFixture({ characters: { max: 1, keepDeletedDays: 2 } });
   const ada = await playing("ada", "Ann");
   const remove = (player) => player.deleteCharacter("Ann");
   expect(await ask(ada, remove)).toEqual(refused("playing"));
@@ -138,7 +138,9 @@ test("a deleted character keeps its name for the stated time, and is then gone",
 
 describe("changing character", () => {
   test("waits out a hold, keeps the budgets, and lets nothing of the last character reach the next", async () => {
-    const { zone, act, ask, start, lobby, playing } = fixture({ limits: { chat: { perSecond: 0.001, burst: 1 } } });
+    const { zone, act, ask, start, lobby, playing } = lobbyFixture({
+      limits: { chat: { perSecond: 0.001, burst: 1 } },
+    });
     const [ada, bob] = [await playing("ada", "Ann", { gold: 1 }), await playing("bob", "Bob")];
     await ask(
       ada,
@@ -166,7 +168,7 @@ describe("changing character", () => {
   });
 
   test("goes on while the link is down, and ends if the player quits", async () => {
-    const { zone, act, ask, start, events, playing } = fixture();
+    const { zone, act, ask, start, events, playing } = lobbyFixture();
     const ada = await playing("ada", "Ann");
     await ask(ada, (player) => player.createCharacter("Bea"));
     await act(ada, (player) => player.hold(1000));
@@ -186,7 +188,7 @@ describe("changing character", () => {
 });
 
 test("a command waits for the next character played, or for the one that it names", async () => {
-  const { zone, ask, logIn } = fixture();
+  const { zone, ask, logIn } = lobbyFixture();
   const ada = await logIn("ada");
   for (const name of ["Ann", "Bea"]) await ask(ada, (player) => player.createCharacter(name, { gold: 0 }));
   const calls = [
@@ -216,7 +218,7 @@ test("a command waits for the next character played, or for the one that it name
 });
 
 test("when a live game turns them on, each account's data becomes its first character", async () => {
-  const { zone, ask, logIn } = fixture({ characters: undefined });
+  const { zone, ask, logIn } = lobbyFixture({ characters: undefined });
   for (const [account, gold] of [
     ["ada", 1],
     ["bob", 2],
@@ -237,11 +239,11 @@ test("when a live game turns them on, each account's data becomes its first char
 });
 
 test("a guest plays as before, and a studio's store is refused", async () => {
-  const { zone, ask } = fixture();
+  const { zone, ask } = lobbyFixture();
   const guest = await zone.join("guest");
   expect([guest.self.name, await ask(guest, (player) => player.createCharacter("Ann"))]).toEqual([
     "guest",
     refused("guest"),
   ]);
-  expect(() => fixture({ store: memoryStore() })).toThrow("characters: they need the built-in database");
+  expect(() => lobbyFixture({ store: memoryStore() })).toThrow("characters: they need the built-in database");
 });

@@ -55,7 +55,7 @@ test("a storm of joins with slow, failing logins and churn never passes capacity
   expect([zone.timers, store.overlaps]).toEqual([0, 0]);
 });
 
-test("sockets cut at every stage of a login and a join pair up their hooks, and every gauge returns to zero", async () => {
+test("sockets cut at every fixture of a login and a join pair up their hooks, and every gauge returns to zero", async () => {
   const clock = new VirtualClock();
   const { game, tally } = tallyGame();
   const store = memoryStore(() => delay(clock, 100));

@@ -1,11 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { CloseCode } from "../../src/index.js";
 import { deferred } from "../../src/jobs/deferred.js";
-import { stage } from "../map/placement/stage.js";
+import { fixture } from "../map/placement/fixture.js";
 
 /** Ada has asked for a list that is slow to come, as it is while a cluster's level has no holder. */
 async function waitingForList() {
-  const { zone, allocator } = stage();
+  const { zone, allocator } = fixture();
   const listing = deferred();
   vi.spyOn(allocator, "list").mockReturnValueOnce(listing.promise);
   const ada = await zone.join("Ada");

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { CloseCode } from "../../src/index.js";
 import { VirtualClock } from "../../src/testing/index.js";
-import { earn } from "../accounts/stage.js";
+import { earn } from "../accounts/fixture.js";
 import { answerTo, authenticate, memoryStore, outage, SECRET, sign } from "../accounts/store.js";
 import { metricsReach, scrape, startServer } from "../support/server.js";
 import { dial, greet } from "../support/socket-player.js";

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { party, stage } from "../map/placement/stage.js";
+import { fixture, party } from "../map/placement/fixture.js";
 
 /** Bob is in town, and waits with his party for the level that Ada is on. */
 async function queued() {
   const rooms = [];
   const hooks = (room) => ({ join: () => void rooms.push(room) });
-  const { zone, allocator } = stage({ capacity: 2, maxChannels: 1 }, { hooks });
+  const { zone, allocator } = fixture({ capacity: 2, maxChannels: 1 }, { hooks });
   const [ada, bob] = [await zone.join("Ada"), await zone.connect("Bob")];
   bob.join("town");
   bob.join("test", party("friends", 2));

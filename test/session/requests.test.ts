@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { defineShared } from "../../src/index.js";
 import { testGame } from "../../src/testing/index.js";
 import { delay, memoryStore } from "../accounts/store.js";
-import { fail, say, TEXT, textGame } from "../game/stage.js";
+import { fail, say, TEXT, textGame } from "../game/fixture.js";
 import { banks, deposit, mail } from "../records/fixture.js";
 
 const owls = banks.at("Owls");

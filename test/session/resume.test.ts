@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { CloseCode, RefusalReason } from "../../src/index.js";
-import { accountStage } from "../accounts/stage.js";
+import { accountFixture } from "../accounts/fixture.js";
 import { answerTo, authenticate } from "../accounts/store.js";
-import { reasons } from "../game/stage.js";
+import { reasons } from "../game/fixture.js";
 import { metricsReach, startServer } from "../support/server.js";
 import { dial, greet, roundTrip } from "../support/socket-player.js";
 
 describe("after an unclean drop", () => {
   test("the seat and the object stay for 15 s, and the game is told", async () => {
-    const { zone, story, seated } = accountStage({ level: { capacity: 2 } });
+    const { zone, story, seated } = accountFixture({ level: { capacity: 2 } });
     const [ada, bob] = [await seated("ada"), await seated("bob")];
     ada.drop();
     await zone.advance(14_900);
@@ -22,7 +22,7 @@ describe("after an unclean drop", () => {
   });
 
   test("a resume gives the same object, then `joined` and a baseline with what was missed", async () => {
-    const { zone, store, story, seated } = accountStage();
+    const { zone, store, story, seated } = accountFixture();
     const [ada, bob, cy] = [await seated("ada"), await seated("bob"), await seated("cy")];
     const { id } = ada;
     ada.drop();
@@ -40,7 +40,7 @@ describe("after an unclean drop", () => {
   });
 
   test("a key that comes too late gets a fresh welcome, with no seat", async () => {
-    const { zone, seated } = accountStage();
+    const { zone, seated } = accountFixture();
     const ada = await seated("ada");
     const { id } = ada;
     ada.drop();
@@ -111,7 +111,7 @@ describe("a resume key", () => {
   });
 
   test("is spent too when its client stays connected and says nothing", async () => {
-    const { zone, seated } = accountStage();
+    const { zone, seated } = accountFixture();
     const ada = await seated("ada");
     const { id, resumeKey } = ada;
     ada.resume();
@@ -147,7 +147,7 @@ describe.each([
   ["a kick", (player, zone) => zone.find({ id: player.id }).post((body) => body.kick())],
 ])("%s", (_, go) => {
   test("frees the seat at once, and no resume brings it back", async () => {
-    const { zone, story, seated } = accountStage();
+    const { zone, story, seated } = accountFixture();
     const ada = await seated("ada");
     go(ada, zone);
     await zone.tick(2);
@@ -163,7 +163,7 @@ describe.each([
   ])(
     "under a hold of %d ms leaves the body for %d ms, which a later hold does not lengthen",
     async (askedMs, keptMs) => {
-      const { zone, act, story, seated } = accountStage();
+      const { zone, act, story, seated } = accountFixture();
       const ada = await seated("ada");
       const body = await act(ada, (player) => [player.hold(askedMs), player][1]);
       go(ada, zone);
@@ -177,7 +177,7 @@ describe.each([
 });
 
 test("a held player cannot escape by switching until the game lets go", async () => {
-  const { zone, act, seated } = accountStage();
+  const { zone, act, seated } = accountFixture();
   const ada = await seated("ada");
   await act(ada, (player) => player.hold(5000));
   ada.join("cave");
@@ -189,7 +189,7 @@ test("a held player cannot escape by switching until the game lets go", async ()
 });
 
 test("a game that lets go of a player who has quit frees their seat then", async () => {
-  const { zone, act, seated } = accountStage();
+  const { zone, act, seated } = accountFixture();
   const ada = await seated("ada");
   const body = await act(ada, (player) => [player.hold(60_000), player][1]);
   ada.close();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { RefusalReason } from "../../src/index.js";
-import { refusals, stage } from "../map/placement/stage.js";
+import { fixture, refusals } from "../map/placement/fixture.js";
 
 async function ask(zone, player, level, request) {
   player.join(level, request);
@@ -9,7 +9,7 @@ async function ask(zone, player, level, request) {
 }
 
 test("a cooldown runs between voluntary switches, and the refusal says how long is left", async () => {
-  const { zone, joinAll } = stage({ switchCooldownMs: 30_000 });
+  const { zone, joinAll } = fixture({ switchCooldownMs: 30_000 });
   const [player] = await joinAll(1, { channel: 1 });
   expect(await ask(zone, player, "test", { channel: 2 })).toBe(2);
   await zone.advance(10_000);
@@ -21,7 +21,7 @@ test("a cooldown runs between voluntary switches, and the refusal says how long 
 });
 
 test("leaving first is no way round the cooldown, and keeps nobody out of the game", async () => {
-  const { zone, joinAll } = stage({ switchCooldownMs: 30_000 });
+  const { zone, joinAll } = fixture({ switchCooldownMs: 30_000 });
   const [player] = await joinAll(1);
   await ask(zone, player, "test", { channel: 2 });
   player.leave();
@@ -31,19 +31,19 @@ test("leaving first is no way round the cooldown, and keeps nobody out of the ga
 });
 
 test("a refused switch starts no cooldown, and without the setting there is none", async () => {
-  const strict = stage({ switchCooldownMs: 30_000, maxChannels: 3 });
+  const strict = fixture({ switchCooldownMs: 30_000, maxChannels: 3 });
   const [player] = await strict.joinAll(1);
   await ask(strict.zone, player, "test", { channel: 3 });
   expect(await ask(strict.zone, player, "test", { channel: 2 })).toBe(2);
 
-  const free = stage();
+  const free = fixture();
   const [hopper] = await free.joinAll(1);
   for (const channel of [1, 2, 3]) expect(await ask(free.zone, hopper, "test", { channel })).toBe(channel);
 });
 
 test("the game can veto a switch, in its own words", async () => {
   const allowSwitch = (_player, to) => to.channel === 2 || `Not to ${to.level}/${to.channel} in a fight`;
-  const { zone, joinAll, allocator } = stage({}, { hooks: () => ({ allowSwitch }) });
+  const { zone, joinAll, allocator } = fixture({}, { hooks: () => ({ allowSwitch }) });
   const [player] = await joinAll(1);
   expect(await ask(zone, player, "test", { channel: 1 })).toBe(0);
   expect(player.received("refused")).toMatchObject([{ reason: RefusalReason.VETOED, detail: "Not to 1/1 in a fight" }]);

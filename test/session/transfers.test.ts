@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { NoticeKind } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { CloseCode, defineShared, RefusalReason } from "../../src/index.js";
-import { accountStage } from "../accounts/stage.js";
-import { fail, stage, TEXT } from "../game/stage.js";
+import { accountFixture } from "../accounts/fixture.js";
+import { fail, fixture, TEXT } from "../game/fixture.js";
 
 function payAndGo(player) {
   player.data.keys--;
@@ -10,7 +10,7 @@ function payAndGo(player) {
 }
 
 async function withKeys(options = {}) {
-  const kit = accountStage({ cave: { capacity: 1, maxChannels: 1 }, ...options });
+  const kit = accountFixture({ cave: { capacity: 1, maxChannels: 1 }, ...options });
   kit.store.rows.set("ada", { keys: 2 });
   const ada = await kit.seated("ada");
   async function keysSaved() {
@@ -82,7 +82,7 @@ describe("a transfer that has a price arrives or is refunded, once, before the l
 });
 
 test("the text that `admit` refuses a transfer with reaches the player and the callback", async () => {
-  const { zone, act } = stage(undefined, { rules: { admit: (_, { name }) => name !== "cave" || "Level 10 needed" } });
+  const { zone, act } = fixture(undefined, { rules: { admit: (_, { name }) => name !== "cave" || "Level 10 needed" } });
   const [ada, heard] = [await zone.join("Ada"), []];
   await act(ada, (player) => player.transfer({ level: "cave" }, (...refusal) => heard.push(refusal)));
   expect([heard, ada.received("refused")]).toMatchObject([
@@ -97,14 +97,14 @@ test("a shared handler's `join` that throws for one player closes only that play
     ...TEXT,
     start: () => ({ join: ({ name }) => name === "Corrupt" && fail() }),
   });
-  const { zone } = stage(undefined, { shared: [bank], expectErrors: true });
+  const { zone } = fixture(undefined, { shared: [bank], expectErrors: true });
   const [ada, corrupt] = [await zone.join("Ada"), await zone.join("Corrupt")];
   await zone.tick(3);
   expect([corrupt.ending, ada.received("joined").length, ada.objects.size]).toEqual([CloseCode.GAME_ERROR, 1, 1]);
 });
 
 test("the players of a room that fails are told, and those of one that closes are not", async () => {
-  const { zone, act } = stage(undefined, { expectErrors: true });
+  const { zone, act } = fixture(undefined, { expectErrors: true });
   const ada = await zone.join("Ada");
   await act(ada, (_, room) => room.post(fail));
   await act(ada, (_, room) => room.close());
@@ -112,7 +112,7 @@ test("the players of a room that fails are told, and those of one that closes ar
 });
 
 test("a message for a handler that does not exist is refused by name", async () => {
-  const { zone } = stage();
+  const { zone } = fixture();
   const ada = await zone.join("Ada");
   ada.sendTo({ name: "walet", ...TEXT }, {});
   await zone.tick();

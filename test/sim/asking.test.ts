@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { defineGame } from "../../src/index.js";
-import { restart } from "./mishaps.js";
+import { restart } from "./node-faults.js";
 import { NO_FAULTS } from "./plan.js";
 import { World } from "./world.js";
 

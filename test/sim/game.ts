@@ -4,7 +4,7 @@ import { StringValueSchema } from "@bufbuild/protobuf/wkt";
 import { defineGame, defineShared } from "../../src/game/game.js";
 import { makeItem, putItem, RECEIVE } from "./items.js";
 import type { SimNode } from "./node.js";
-import { Stage } from "./stage.js";
+import { ObservedRoom } from "./observed-room.js";
 import { INJECTED } from "./studio.js";
 
 export const PULSE_MS = 3000;
@@ -12,13 +12,13 @@ export const ALARM_MS = 20_000;
 
 const schemas = { input: StringValueSchema, output: StringValueSchema };
 
-export function doDeed(stage: Stage, player = stage.node.world.dice.pick(stage.players)) {
-  const { world } = stage.node;
-  if (world.deeds.length === 0) return;
-  const { name, act, alone } = world.dice.weighted(world.deeds);
+export function doAction(observed: ObservedRoom, player = observed.node.world.dice.pick(observed.players)) {
+  const { world } = observed.node;
+  if (world.actions.length === 0) return;
+  const { name, act, alone } = world.dice.weighted(world.actions);
   if (!alone && !player) return;
-  world.trace?.(`${stage.name} does ${name} ${alone ? "" : player.name}`);
-  act({ stage, room: stage.room, player, world, dice: world.dice });
+  world.trace?.(`${observed.name} does ${name} ${alone ? "" : player.name}`);
+  act({ observed, room: observed.room, player, world, dice: world.dice });
 }
 
 function mayThrow({ dice, faults, trace }, share = 1) {
@@ -27,14 +27,15 @@ function mayThrow({ dice, faults, trace }, share = 1) {
   throw INJECTED;
 }
 
-function hooksFor(stage: Stage) {
-  const { world } = stage.node;
+function hooksFor(observed: ObservedRoom) {
+  const { world } = observed.node;
   const { dice, plan } = world;
   const hook =
     (name, share = 1) =>
     (player?) => {
-      stage.heard(name, typeof player === "object" ? player : undefined);
-      if (dice.chance(world.faults.hookActs * share)) doDeed(stage, typeof player === "object" ? player : undefined);
+      observed.heard(name, typeof player === "object" ? player : undefined);
+      if (dice.chance(world.faults.hookActs * share))
+        doAction(observed, typeof player === "object" ? player : undefined);
       mayThrow(world, share);
       return !dice.chance(world.faults.hookRefuses);
     };
@@ -49,10 +50,10 @@ function hooksFor(stage: Stage) {
   if (!plan.packs) return hooks;
   hooks.pack = () => {
     hook("pack")();
-    return stage.identity;
+    return observed.identity;
   };
   hooks.unpack = (identity) => {
-    stage.identity = identity;
+    observed.identity = identity;
     hook("unpack")();
   };
   return hooks;
@@ -93,7 +94,7 @@ export function simGame(node: SimNode) {
     },
     open(room, level) {
       mayThrow(world);
-      return hooksFor(new Stage(node, room, level));
+      return hooksFor(new ObservedRoom(node, room, level));
     },
   });
 }

@@ -34,7 +34,7 @@ export const lots = defineRecords({
 });
 
 /** `change` is given the player's data, if there is a player, and then the handles. Each bank is made if need be. */
-export function transact({ stage: { node }, room, player, world, dice }, records, change) {
+export function transact({ observed: { node }, room, player, world, dice }, records, change) {
   const { trades } = world.database;
   const trade = world.serial();
   const isBank = (at) => records[at].kind === banks;
@@ -96,7 +96,7 @@ function useMarket(step) {
 }
 
 /** Only the player changes, by what the bank has. So the bank must not have changed elsewhere by the time that is stored. */
-export function readBank({ stage: { node }, player, world, dice }) {
+export function readBank({ observed: { node }, player, world, dice }) {
   const key = dice.pick(BANKS);
   const reading = player.transact([banks.at(key)], ({ data }, { value }) => {
     data.readings = [...(data.readings ?? []), { id: world.serial(), key, trades: value?.trades ?? [] }];
@@ -126,7 +126,7 @@ export async function tradeElsewhere({ world, dice }) {
   await database.commit([{ ...id, fence, base: revision, revision: revision + 1, changes, receipts: [] }], []);
 }
 
-export const MARKET_DEEDS = {
+export const MARKET_ACTIONS = {
   useBank: { weight: 12, act: useBank, always: true },
   useMarket: { weight: 12, act: useMarket },
   moveBetweenBanks: { weight: 8, alone: true, act: moveBetweenBanks },

@@ -10,7 +10,7 @@ import { lateAllocator } from "./late-allocator.js";
 import type { Link } from "./link.js";
 import { banks, lots } from "./market.js";
 import { MemoryDirectory } from "./memory-directory.js";
-import type { Stage } from "./stage.js";
+import type { ObservedRoom } from "./observed-room.js";
 import { INJECTED, simStudio } from "./studio.js";
 import type { World } from "./world.js";
 
@@ -23,9 +23,9 @@ export class SimNode {
   /** Its open connections. */
   readonly links = new Set<Link>();
   /** Its rooms, as the game knows them. */
-  readonly stages = new Set<Stage>();
+  readonly observedRooms = new Set<ObservedRoom>();
   /** Those that have closed since the last check. */
-  readonly closedStages: Stage[] = [];
+  readonly closedRooms: ObservedRoom[] = [];
   readonly timer: JobTimer;
   readonly zone: Zone;
   readonly cluster: Cluster | undefined;

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { restart } from "./mishaps.js";
+import { restart } from "./node-faults.js";
 import { finish, unrest } from "./scenarios/endings.js";
 import { World } from "./world.js";
 

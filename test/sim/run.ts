@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import { Dice } from "./dice.js";
+import { brokenStore, newLevels, newVersion, overlap, straggler } from "./scenarios/bad-timing.js";
 import { cluster } from "./scenarios/cluster.js";
 import { crowd } from "./scenarios/crowd.js";
 import { economy, races, rush } from "./scenarios/economy.js";
 import { orders } from "./scenarios/orders.js";
 import { patch } from "./scenarios/patch.js";
 import { burst, death, drain, outage } from "./scenarios/promises.js";
-import { brokenStore, newLevels, newVersion, overlap, straggler } from "./scenarios/setbacks.js";
 import { long, single } from "./scenarios/single.js";
 import { type Watchers, World } from "./world.js";
 

@@ -4,8 +4,8 @@ import { fromBinary } from "@bufbuild/protobuf";
 import { expect, test, vi } from "vitest";
 import { defineShared } from "../../src/index.js";
 import { encode } from "../../src/transport/packets.js";
-import { say, TEXT } from "../game/stage.js";
-import { restart, startOutage } from "./mishaps.js";
+import { say, TEXT } from "../game/fixture.js";
+import { restart, startOutage } from "./node-faults.js";
 import { NO_FAULTS } from "./plan.js";
 import { finish } from "./scenarios/endings.js";
 import { World } from "./world.js";
@@ -164,12 +164,12 @@ const whenSent = async ({ world, bob }, receive) => {
 
 /** Redis goes down for so long that a new era begins, and all that was on its way is lost. */
 const loseRedis = ({ world }) => startOutage(world, 20_000, false);
-const loseAnswer = (stage) => whenSent(stage, (go) => go().finally(() => loseRedis(stage)));
-const loseCall = async (stage) => {
-  const { rpc } = stage.ada.link.node.cluster;
+const loseAnswer = (fixture) => whenSent(fixture, (go) => go().finally(() => loseRedis(fixture)));
+const loseCall = async (fixture) => {
+  const { rpc } = fixture.ada.link.node.cluster;
   const real = rpc.call.bind(rpc);
   vi.spyOn(rpc, "call").mockImplementation((node, name, ...rest) => {
-    if (name === "receivePlayer") loseRedis(stage);
+    if (name === "receivePlayer") loseRedis(fixture);
     return real(node, name, ...rest);
   });
 };
@@ -177,18 +177,18 @@ const loseCall = async (stage) => {
 test.each([
   ["Redis loses the call", loseCall],
   ["Redis loses the answer", loseAnswer],
-  ["the player quits during its save", (stage) => whenSaving(stage, () => stage.ada.hangUp("closed"))],
-  ["the next node refuses", (stage) => whenSent(stage, async () => undefined)],
-  ["the next node dies", (stage) => whenSent(stage, () => new Promise(() => stage.bob.link.node.kill()))],
-  ["the next node refuses late", (stage) => whenSent(stage, () => stage.bob.link.node.wait(7000))],
-  ["the next node accepts late", (stage) => whenSent(stage, (go) => stage.bob.link.node.wait(7000).then(go))],
+  ["the player quits during its save", (fixture) => whenSaving(fixture, () => fixture.ada.hangUp("closed"))],
+  ["the next node refuses", (fixture) => whenSent(fixture, async () => undefined)],
+  ["the next node dies", (fixture) => whenSent(fixture, () => new Promise(() => fixture.bob.link.node.kill()))],
+  ["the next node refuses late", (fixture) => whenSent(fixture, () => fixture.bob.link.node.wait(7000))],
+  ["the next node accepts late", (fixture) => whenSent(fixture, (go) => fixture.bob.link.node.wait(7000).then(go))],
 ])("logout runs once, and is saved, when a handoff fails because %s", async (_, fault) => {
-  const stage = await twoNodes();
-  const { world, story, ada, run } = stage;
+  const fixture = await twoNodes();
+  const { world, story, ada, run } = fixture;
   world.faults = { ...NO_FAULTS, studioMs: 30 };
   ada.link.node.zone.players.find({ account: "ada" }).data.changed = true;
   ada.send("join", { levelType: 1, channel: 1 });
-  await fault(stage);
+  await fault(fixture);
   await run(40_000);
   expect([logoutsOf(story), world.database.stored("account", "ada").logouts]).toEqual([["logout Ada"], 1]);
 });

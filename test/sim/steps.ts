@@ -3,8 +3,8 @@
 import { StringValueSchema } from "@bufbuild/protobuf/wkt";
 import { CloseCode } from "../../src/gen/zoneline/v1/codes_pb.js";
 import { encode } from "../../src/transport/packets.js";
-import { postUpdate } from "./deeds.js";
-import { doDeed } from "./game.js";
+import { postUpdate } from "./actions.js";
+import { doAction } from "./game.js";
 
 const PAYLOAD = encode(StringValueSchema, { value: "act" });
 
@@ -47,9 +47,9 @@ const operate = (act) => (step) => {
   node?.run(() => act({ ...step, node, level: node.zone.map.find(anyLevel(world)) }));
 };
 
-function deed({ node, dice }) {
-  const stage = dice.pick([...node.stages]);
-  stage?.room.post(() => doDeed(stage));
+function action({ node, dice }) {
+  const observed = dice.pick([...node.observedRooms]);
+  observed?.room.post(() => doAction(observed));
 }
 
 function purchase({ node, dice }) {
@@ -77,7 +77,7 @@ export const GENTLE_STEPS = {
   shop: { weight: 1, act: ({ client }) => client.send("game", { payload: PAYLOAD, handler: "shop" }) },
   list: { weight: 1, act: ({ client, world }) => client.send("listChannels", { levelType: anyLevel(world) }) },
   ping: { weight: 0.3, act: ({ client }) => client.send("ping") },
-  deed: { weight: 8, act: operate(deed), always: true },
+  action: { weight: 8, act: operate(action), always: true },
   purchase: { weight: 2, act: operate(purchase) },
   announce: { weight: 0.3, act: operate(({ node }) => node.zone.announcer.announce("news", { level: 1, channel: 0 })) },
 };

@@ -39,7 +39,7 @@ export class World {
   faults = NO_FAULTS;
   checksEachEvent = true;
   /** What the game may do of its own accord. */
-  deeds = [];
+  actions = [];
   /** A process has died, or may have given way, so what it had not saved may be gone. */
   lossy = false;
   /** A node has stopped with level events or state that it could not hand on. */

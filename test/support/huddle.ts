@@ -1,7 +1,7 @@
 import { ClientPacketSchema } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { seededRandom } from "../../src/runtime/random.js";
 import { encode } from "../../src/transport/packets.js";
-import { stage } from "./stage.js";
+import { fixture } from "./fixture.js";
 
 const STRIDE_CM = 50;
 
@@ -14,7 +14,7 @@ export async function huddle({ monsters = 0, extras = 0, watchers = 1, sideCm = 
   const anywhere = () => ({ x: Math.floor(random() * sideCm), y: Math.floor(random() * sideCm), yaw: 360 * random() });
   const bounds = { min: { x: 0, y: 0 }, max: { x: sideCm, y: sideCm } };
   const spawns = [{ x: Math.floor(sideCm / 2), y: Math.floor(sideCm / 2) }];
-  const kit = stage({ level: { capacity: 5000, bounds, spawns, ...level }, hooks });
+  const kit = fixture({ level: { capacity: 5000, bounds, spawns, ...level }, hooks });
   const { zone, act } = kit;
   const players = await kit.crowd(watchers);
   const meters = players.map((player) => {

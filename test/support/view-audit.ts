@@ -13,7 +13,7 @@ const distanceCm = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
  * objects that had to be `exact`, and those that were `late`.
  */
 export function auditViews(room, { viewOf, isShown, totals, fail }) {
-  const { replicator, scene } = room.home;
+  const { replicator, scene } = room.context;
   /** By the server's object, how it has looked, in order. */
   const pasts = new WeakMap();
   /** By a client's object, the earliest place in that list that it can be at. */

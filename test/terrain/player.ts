@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 import { YARD } from "./meshes.js";
 import { roam } from "./walker.js";
 
@@ -7,7 +7,7 @@ export const at = (x, y, z = 0) => ({ x, y, z });
 
 /** One player in the real engine. `go` sends each point as a move, and says how many corrections there have been. */
 export async function playerOn(level, start) {
-  const kit = stage({ level });
+  const kit = fixture({ level });
   const [player] = await kit.crowd(1);
   const body = (job) => kit.act((room) => job(room.players.get(player.id), room));
   let teleports = 0;

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { seededRandom } from "../../src/runtime/random.js";
-import { stage } from "../support/stage.js";
+import { fixture } from "../support/fixture.js";
 
 /** Says whether feet are on a face of an OBJ file, or over a narrow gap between two. It shares no code with the engine. */
 export function groundOf(text) {
@@ -41,7 +41,7 @@ export function groundOf(text) {
 export async function tryGround(level, text, anywhere, { seed, count = 40, ledgeCm = 60 }) {
   const random = seededRandom(seed);
   const isOnGround = groundOf(text);
-  const { zone, act, crowd } = stage({ level });
+  const { zone, act, crowd } = fixture({ level });
   await crowd(3);
   const walks = await act((room) =>
     Array.from({ length: count }, (_, index) => {

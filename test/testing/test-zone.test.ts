@@ -2,8 +2,8 @@ import { BoolValueSchema } from "@bufbuild/protobuf/wkt";
 import { describe, expect, test, vi } from "vitest";
 import { CloseCode, defineGame } from "../../src/index.js";
 import { testGame } from "../../src/testing/index.js";
-import { heard, say, stage, textGame } from "../game/stage.js";
-import { heldBy, NOTHING } from "../support/stage.js";
+import { fixture, heard, say, textGame } from "../game/fixture.js";
+import { heldBy, NOTHING } from "../support/fixture.js";
 
 const HOUR_MS = 3_600_000;
 const ADA = { account: "ada" };
@@ -18,7 +18,7 @@ describe("joining", () => {
   });
 
   test("a second login waits for the first to be saved", async () => {
-    const { zone } = stage();
+    const { zone } = fixture();
     const first = await zone.join("Ada", ADA);
     first.data.gold = 7;
     const second = await zone.join("Ada", { ...ADA, level: "cave" });
@@ -27,17 +27,17 @@ describe("joining", () => {
   });
 
   test("a login that fails throws, and an account passes the studio's authenticate by", async () => {
-    const { zone } = stage(undefined, { authenticate: async () => undefined });
+    const { zone } = fixture(undefined, { authenticate: async () => undefined });
     await expect(zone.join("Bob")).rejects.toThrow("Bob could not log in: UNAUTHORIZED");
     expect((await zone.join("Ada", ADA)).seat.levelType).toBe(1);
   });
 
   test("roles with no account throw, since a guest would not get them", async () => {
-    await expect(stage().zone.join("Ada", { roles: ["gm"] })).rejects.toThrow("Ada needs an `account`");
+    await expect(fixture().zone.join("Ada", { roles: ["gm"] })).rejects.toThrow("Ada needs an `account`");
   });
 
   test("guests alone schedule no saves", async () => {
-    const { zone } = stage();
+    const { zone } = fixture();
     await zone.join("Ada");
     expect(zone.timers).toBe(0);
   });
@@ -45,7 +45,7 @@ describe("joining", () => {
 
 test("a tick is that of the level under test", async () => {
   const tick = vi.fn();
-  const { zone } = stage(() => ({ tick }), { cave: { tickMs: 1000 } });
+  const { zone } = fixture(() => ({ tick }), { cave: { tickMs: 1000 } });
   await zone.join("Ada");
   tick.mockClear();
   await zone.tick(3);
@@ -53,7 +53,7 @@ test("a tick is that of the level under test", async () => {
 });
 
 test("an unknown metric or level throws, with its name", async () => {
-  const { zone } = stage((room) => void room.counter("kills", "Kills"));
+  const { zone } = fixture((room) => void room.counter("kills", "Kills"));
   const ada = await zone.join("Ada");
   expect(zone.metric("kills")).toBe(0);
   expect(() => zone.metric("kils")).toThrow(/"kils".*kills/);
@@ -76,7 +76,7 @@ test("a fake player sends a game's message only to a level that takes it, and he
   const message = vi.fn();
   const open = () => ({ message, join: (player) => player.send({ value: true }) });
   const cave = defineGame({ input: BoolValueSchema, output: BoolValueSchema, open });
-  const { zone } = stage(undefined, { cave: { game: cave } });
+  const { zone } = fixture(undefined, { cave: { game: cave } });
   const ada = await zone.join("Ada", { level: "cave" });
   expect(() => ada.send(say("buy"))).toThrow(/StringValue was not sent: level 2 takes google.protobuf.BoolValue/);
   ada.sendTo(cave, { value: true });
@@ -86,7 +86,7 @@ test("a fake player sends a game's message only to a level that takes it, and he
 
 describe("a new server", () => {
   test("after a crash has only what was saved, and after a restart has everything", async () => {
-    const { zone } = stage();
+    const { zone } = fixture();
     const ada = await zone.join("Ada", { ...ADA, data: { gold: 1 } });
     await zone.advance(5000);
     ada.data.gold = 2;
@@ -111,7 +111,7 @@ describe("a new server", () => {
       room.gauge("rooms", "Rooms").set(1);
       return { tick: hook, leave: hook, drop: hook, close: hook, message: (player) => void player.save().then(hook) };
     };
-    const { zone } = stage(open, { store });
+    const { zone } = fixture(open, { store });
     (await zone.join("Ada", { ...ADA, data: { gold: 1 } })).send({});
     await zone.tick();
     hook.mockClear();
@@ -139,7 +139,7 @@ describe("a new server", () => {
 describe("a drain", () => {
   test("packs and unpacks a locked room, and carries its players where they stood", async () => {
     const calls = [];
-    const { zone, act } = stage(() => ({
+    const { zone, act } = fixture(() => ({
       pack: () => new Map([["turn", 3n]]),
       unpack: (packed) => void calls.push(packed),
       join: (player) => void calls.push(`join ${player.carried}`),
@@ -154,7 +154,7 @@ describe("a drain", () => {
 
   test("carries nobody without pack, and leaks no seat of a player who is leaving or away", async () => {
     const carried = [];
-    const { zone } = stage(() => ({ join: (player) => void carried.push(player.carried) }));
+    const { zone } = fixture(() => ({ join: (player) => void carried.push(player.carried) }));
     const [ada, bob, cy] = [await zone.join("Ada"), await zone.join("Bob"), await zone.join("Cy")];
     bob.close();
     cy.drop();

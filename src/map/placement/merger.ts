@@ -51,7 +51,7 @@ export class Merger {
       .sort((a, b) => b.seats.size - a.seats.size || a.id - b.id);
     for (let source = channels.pop(); source; source = channels.pop()) {
       const { seats } = source;
-      if (seats.size > sparseSeats || [...seats].some(({ unclaimed }) => unclaimed)) {
+      if (seats.size > sparseSeats || [...seats].some(({ unfilled }) => unfilled)) {
         this.sparseSinceMs.delete(source);
         continue;
       }

@@ -14,7 +14,7 @@ interface Group {
 /** Keeps each party in one channel: the first member to arrive sets seats aside, and the rest follow. */
 export class Parties {
   private readonly groups = new Map<string, Group>();
-  private readonly unclaimedByHost = new Map<string, number>();
+  private readonly unfilledByHost = new Map<string, number>();
 
   constructor(
     private readonly context: PolicyContext,
@@ -78,7 +78,7 @@ export class Parties {
     const { manager } = this.context;
     const { holdMs, maxHeldPerHost } = this.policy;
     const { guestHost } = query;
-    if (size > 1 && guestHost !== undefined && (this.unclaimedByHost.get(guestHost) ?? 0) >= maxHeldPerHost) {
+    if (size > 1 && guestHost !== undefined && (this.unfilledByHost.get(guestHost) ?? 0) >= maxHeldPerHost) {
       return { reason: RefusalReason.TOO_FREQUENT, retryAfterMs: holdMs };
     }
     // A seated player who starts a party is placed as if unseated, so that their channel has room for the party.
@@ -88,9 +88,9 @@ export class Parties {
     const group = this.groups.get(this.add(seat, key).party as string) as Group;
     group.block?.drop();
     if (size > 1) {
-      this.countUnclaimed(guestHost, size - 1);
+      this.countUnfilled(guestHost, size - 1);
       group.block = new SeatBlock(this.context, seat.channel, size - 1, holdMs, () =>
-        this.countUnclaimed(guestHost, -1),
+        this.countUnfilled(guestHost, -1),
       );
     }
     return seat;
@@ -103,10 +103,10 @@ export class Parties {
     return channels.filter((channel) => isAccepting(channel) && this.context.manager.suits(channel.node, query));
   }
 
-  private countUnclaimed(guestHost: string | undefined, seats: number): void {
+  private countUnfilled(guestHost: string | undefined, seats: number): void {
     if (guestHost === undefined) return;
-    const unclaimed = (this.unclaimedByHost.get(guestHost) ?? 0) + seats;
-    if (unclaimed > 0) this.unclaimedByHost.set(guestHost, unclaimed);
-    else this.unclaimedByHost.delete(guestHost);
+    const unfilled = (this.unfilledByHost.get(guestHost) ?? 0) + seats;
+    if (unfilled > 0) this.unfilledByHost.set(guestHost, unfilled);
+    else this.unfilledByHost.delete(guestHost);
   }
 }

@@ -7,7 +7,7 @@ const milliseconds = z.int().min(0).max(86_400_000);
 export const partyPolicySchema = z.strictObject({
   holdMs: milliseconds.default(10_000),
   headroom: z.int().min(0).default(0),
-  /** The most unclaimed party seats for guests from one network address. At the limit, its next party is refused. */
+  /** The most unfilled party seats for guests from one network address. At the limit, its next party is refused. */
   maxHeldPerHost: z.int().min(1).default(128),
 });
 

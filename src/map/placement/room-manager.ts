@@ -24,7 +24,7 @@ export interface Seat {
   readonly channel: Channel;
   party?: string | undefined;
   /** True while the seat is in a `SeatBlock`, set aside for a player who has not asked for it yet. */
-  unclaimed: boolean;
+  unfilled: boolean;
   /** True if the channel was opened for this seat. */
   opened?: boolean;
 }
@@ -75,7 +75,7 @@ export class RoomManager {
   /** Takes a seat in a channel that the caller has picked. The caller must check `spareIn` first. */
   seatIn(channel: Channel): Seat {
     if (channel.seats.size >= this.dimensions.capacity) throw new Error(`Channel ${channel.id} would be overfull`);
-    return this.add({ id: this.nextNumber(), channel, unclaimed: false, opened: false });
+    return this.add({ id: this.nextNumber(), channel, unfilled: false, opened: false });
   }
 
   /** Frees a seat, and removes its channel if that was the last. Does nothing for a seat that is already free. */
@@ -152,7 +152,7 @@ export class RoomManager {
   restore({ channel: ref, status, seats }: ChannelReport): Seat[] {
     const channel = this.list(ref);
     this.setStatus(channel, status);
-    return seats.map((seat) => this.add({ ...seat, channel, unclaimed: false }));
+    return seats.map((seat) => this.add({ ...seat, channel, unfilled: false }));
   }
 
   private choose(query: SeatQuery, size: number): Channel | RefusalReason {

@@ -135,7 +135,7 @@ export class SeatAllocator implements SeatAllocatorApi {
       .filter(({ instanceKey, status }) => instanceKey === undefined && status !== "ended")
       .sort((a, b) => a.id - b.id)
       .map(({ id, seats, status, closeCount }) => {
-        const players = [...seats].filter(({ unclaimed }) => !unclaimed).length;
+        const players = [...seats].filter(({ unfilled }) => !unfilled).length;
         return { channel: id, players, locked: status === "locked" || closeCount > 0 };
       });
   }

@@ -23,7 +23,7 @@ export class SeatBlock {
     private readonly onEach: () => void = (): void => undefined,
   ) {
     this.seats = Array.from({ length: count }, () =>
-      Object.assign(context.manager.seatIn(channel), { unclaimed: true }),
+      Object.assign(context.manager.seatIn(channel), { unfilled: true }),
     );
     this.expiry = context.timer.after(durationMs, () => {
       this.drop();
@@ -36,7 +36,7 @@ export class SeatBlock {
     // The channel may have closed, or the capacity been lowered, since the seats were set aside.
     if (!isAccepting(channel) || channel.seats.size > this.context.manager.dimensions.capacity) this.drop();
     const seat = this.next();
-    if (seat) seat.unclaimed = false;
+    if (seat) seat.unfilled = false;
     return seat;
   }
 

@@ -12,7 +12,7 @@ const DAY = 24 * 60 * MINUTE;
 const [first, second] = [signingKey("first"), signingKey("second")];
 const claims = { iss: "login", aud: "game" };
 
-async function stage({ keys = [first], ...auth } = {}) {
+async function fixture({ keys = [first], ...auth } = {}) {
   const issuer = await startIssuer(...keys);
   const clock = new VirtualClock();
   const server = await startServer({
@@ -32,7 +32,7 @@ test("any of the set's public keys will do, and bad tokens do not make the serve
     jwk: { ...createSecretKey(SECRET, "utf8").export({ format: "jwk" }), kid: "oct" },
     sign: (payload) => sign(payload, { kid: "oct" }),
   };
-  const { issuer, logIn } = await stage({ keys: [first, rsa, secret] });
+  const { issuer, logIn } = await fixture({ keys: [first, rsa, secret] });
   expect(await Promise.all([logIn(first), logIn(rsa)])).toEqual(["welcome", "welcome"]);
   expect(await logIn(signingKey("first"))).toBe("UNAUTHORIZED");
   expect(await logIn(secret)).toBe("UNAUTHORIZED");
@@ -44,7 +44,7 @@ test.each([
   ["with key IDs", first, second],
   ["without key IDs", signingKey(undefined), signingKey(undefined)],
 ])("a key rotated in just after a fetch is retried, and then accepted, %s", async (_, before, after) => {
-  const { issuer, clock, logIn, reasons } = await stage({ keys: [before] });
+  const { issuer, clock, logIn, reasons } = await fixture({ keys: [before] });
   await logIn(before);
   issuer.keys = [after];
   clock.stall(29_999);
@@ -54,7 +54,7 @@ test.each([
 });
 
 test("an unknown key is refused for good only once a new fetch has shown that the issuer lacks it", async () => {
-  const { issuer, clock, logIn, reasons } = await stage();
+  const { issuer, clock, logIn, reasons } = await fixture();
   await logIn(first);
   issuer.status = 503;
   clock.stall(MINUTE);
@@ -66,7 +66,7 @@ test("an unknown key is refused for good only once a new fetch has shown that th
 });
 
 test("a key that the issuer withdraws stops working after 10 minutes", async () => {
-  const { issuer, clock, logIn } = await stage();
+  const { issuer, clock, logIn } = await fixture();
   await logIn(first);
   issuer.keys = [second];
   clock.stall(10 * MINUTE - 1);
@@ -78,7 +78,7 @@ test("a key that the issuer withdraws stops working after 10 minutes", async () 
 test.each([{ status: 503 }, { status: 302 }, { body: "<html>" }, { body: "{}" }, { body: '{"keys":[]}' }])(
   "while the issuer answers %j, the last good keys serve for a day, and then clients are told to try again",
   async (fault) => {
-    const { issuer, clock, server, logIn, reasons } = await stage();
+    const { issuer, clock, server, logIn, reasons } = await fixture();
     await logIn(first);
     Object.assign(issuer, fault);
     clock.stall(DAY - 1);
@@ -96,7 +96,7 @@ test.each([{ status: 503 }, { status: 302 }, { body: "<html>" }, { body: "{}" },
 );
 
 test("the wait after a failed fetch doubles up to 30 s", async () => {
-  const { issuer, clock, logIn } = await stage();
+  const { issuer, clock, logIn } = await fixture();
   issuer.status = 503;
   await logIn(first);
   for (const waitMs of [1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]) {
@@ -109,7 +109,7 @@ test("the wait after a failed fetch doubles up to 30 s", async () => {
 });
 
 test("a fetch that hangs is given up after 5 s, and other logins do not wait for the next", async () => {
-  const { issuer, clock, logIn } = await stage();
+  const { issuer, clock, logIn } = await fixture();
   await logIn(first);
   issuer.hangs = true;
   clock.stall(10 * MINUTE);
@@ -124,7 +124,7 @@ test("a fetch that hangs is given up after 5 s, and other logins do not wait for
 });
 
 test("an issuer that is gone is an outage too, and the log says why", async () => {
-  const { issuer, server, logIn } = await stage();
+  const { issuer, server, logIn } = await fixture();
   await once(issuer.http.close(), "close");
   expect(await logIn(first)).toBe("LOGIN_FAILED");
   expect(server.logs.find(({ msg }) => msg.includes("auth.jwksUrl")).err.message).toContain("ECONNREFUSED");
@@ -135,7 +135,7 @@ test.each([
   ["nickname", "Ada"],
   ["absent", "Chosen"],
 ])("with nameClaim %s, the player is shown as %s, and never by the issuer's `name`", async (nameClaim, shown) => {
-  const { server } = await stage({ nameClaim });
+  const { server } = await fixture({ nameClaim });
   const token = await first.sign({ ...claims, name: "ada@example.com", nickname: "Ada" });
   await greet(server, { name: "Chosen", token });
   expect(server.find({ account: "ada" }).name).toBe(shown);

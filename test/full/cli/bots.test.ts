@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { StringValueSchema } from "@bufbuild/protobuf/wkt";
 import { expect, onTestFinished, test } from "vitest";
 import { defineGame, defineShared } from "../../../src/index.js";
-import { scriptedServer, welcome } from "../../client/stage.js";
+import { scriptedServer, welcome } from "../../client/fixture.js";
 import { folderWith, projectWith } from "../../support/cli.js";
 import { metricsReach, startServer, walk } from "../../support/server.js";
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { NoticeKind } from "../../../src/gen/zoneline/v1/packets_pb.js";
 import { CloseCode, defineGame } from "../../../src/index.js";
 import { VirtualClock } from "../../../src/testing/index.js";
-import { earn } from "../../accounts/stage.js";
+import { earn } from "../../accounts/fixture.js";
 import { answerTo, authenticate, delay, memoryStore, outage } from "../../accounts/store.js";
 import { metricsReach, startServer } from "../../support/server.js";
 import { dial, greet, roundTrip } from "../../support/socket-player.js";

@@ -48,7 +48,7 @@ test("a rolling restart of every node under 300 walking players loses no player 
   for (const stop of stops) stop();
   await expectWhole(fleet.nodes, players);
   expect(places()).toEqual(before);
-  expect(players.flatMap(({ mishaps }) => mishaps)).toEqual([]);
+  expect(players.flatMap(({ problems }) => problems)).toEqual([]);
 
   await Promise.all(fleet.nodes.map(drain));
   for (const { account, counts } of players) {
@@ -72,9 +72,9 @@ test("a drain keeps positions, the field's monsters and a Virus War match", asyn
   const PAUSE_TURN = 7;
   const { applyMove, scoresOf, startingBoard } = messages.virusRules;
   const play = async (account) => {
-    const { client, mishaps } = await fleet.connect(account);
+    const { client, problems } = await fleet.connect(account);
     const game = client.game({ input: messages.VirusRequestSchema, output: messages.VirusEventSchema });
-    const seen = { client, mishaps, board: startingBoard(), paused: true, turns: [] };
+    const seen = { client, problems, board: startingBoard(), paused: true, turns: [] };
     seen.act = () => {
       const { turn, playerIndex } = seen.turnStarted;
       if (playerIndex !== seen.started.playerIndex || (seen.paused && turn >= PAUSE_TURN)) return;
@@ -108,9 +108,9 @@ test("a drain keeps positions, the field's monsters and a Virus War match", asyn
   const ended = rivals.map(({ client }) => next(client, "left"));
   for (const rival of rivals) Object.assign(rival, { paused: false }).act();
   await Promise.all(ended);
-  for (const { over, board, turns, mishaps } of rivals) {
+  for (const { over, board, turns, problems } of rivals) {
     expect([over.reason, over.scores]).toEqual([messages.virus.OverReason.NO_MOVES, scoresOf(board)]);
-    expect([turns, mishaps]).toEqual([turns.map((_, index) => index + 1), ["left"]]);
+    expect([turns, problems]).toEqual([turns.map((_, index) => index + 1), ["left"]]);
   }
 });
 

@@ -18,7 +18,7 @@ test("after kill -9 of a node, its channels are freed and its clients return thr
   dead.child.kill("SIGKILL");
   await dead.exited;
   await expectWhole(fleet.nodes, players);
-  const disturbed = players.filter(({ mishaps }) => mishaps.length > 0);
+  const disturbed = players.filter(({ problems }) => problems.length > 0);
   expect(disturbed).toHaveLength(lost.length * 10);
   expect(
     (await channelsOn(fleet.nodes))
@@ -84,7 +84,7 @@ test.each(["restart", "freeze"])("a Redis %s ends no play, and placement comes b
   const latecomers = await Promise.all([0, 1, 2, 3, 4].map((index) => fleet.connect(`late${index}`, index)));
   const seats = await Promise.all(latecomers.map(async ({ client }) => (await client.join({ level: 1 })).seat.channel));
   expect(seats.sort()).toEqual([1, 3, 3, 3, 3]);
-  expect(stayers.flatMap(({ mishaps }) => mishaps)).toEqual([]);
+  expect(stayers.flatMap(({ problems }) => problems)).toEqual([]);
 
   // Redis knows again who has each account.
   const [first, ...rest] = stayers;

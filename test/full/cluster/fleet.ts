@@ -60,9 +60,9 @@ export async function startFleet({
     const client = createZoneClient({ url, token: await tokenFor(account), ...options });
     onTestFinished(() => client.close());
     const tally = client.game({ handler: "tally", input: UInt32ValueSchema, output: UInt32ValueSchema });
-    const player = { account, client, tally, counts: [], mishaps: [] };
+    const player = { account, client, tally, counts: [], problems: [] };
     tally.on(({ value }) => player.counts.push(value));
-    for (const mishap of ["reconnecting", "closed", "left"]) client.on(mishap, () => player.mishaps.push(mishap));
+    for (const problem of ["reconnecting", "closed", "left"]) client.on(problem, () => player.problems.push(problem));
     expect(await client.connect()).toMatchObject({ ok: true });
     return player;
   };

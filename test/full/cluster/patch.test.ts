@@ -70,7 +70,7 @@ test("300 traders ride through a patch of their data and of a record, with a kil
   await fleet.start(2);
   await untilEachHasTraded();
   clearInterval(playing);
-  expect(traders.filter(({ mishaps }) => mishaps.includes("closed")).map(({ account }) => account)).toEqual([]);
+  expect(traders.filter(({ problems }) => problems.includes("closed")).map(({ account }) => account)).toEqual([]);
   expect([...refusals].filter((reason) => ["threw", "migration failed"].includes(reason))).toEqual([]);
   await Promise.all(traders.map(({ client }) => client.close()));
   await Promise.all(fleet.nodes.map(drain));

@@ -39,7 +39,7 @@ test("a node that gets back to an empty Redis too late saves its players before 
   await fleet.redis.restart();
   await expect.poll(async () => (await viewIn(fleet.redis)).settled, SOON).toBe(true);
   fleet.proxies[1].refusing = false;
-  await expect.poll(() => players.filter(({ mishaps }) => mishaps.length > 0).length, SOON).toBe(2);
+  await expect.poll(() => players.filter(({ problems }) => problems.length > 0).length, SOON).toBe(2);
   await expectWhole(fleet.nodes, players);
   expect(await Promise.all(players.map((player) => add(player, 1)))).toEqual([6, 6, 6, 6]);
 });
@@ -51,7 +51,7 @@ test("a node whose connections a NAT has forgotten reconnects within its lease",
   const before = await names();
   fleet.proxies[1].forget();
   await expect.poll(() => logged(fleet.nodes[1], "Redis is back"), SOON).toBe(true);
-  expect([await names(), players.flatMap(({ mishaps }) => mishaps)]).toEqual([before, []]);
+  expect([await names(), players.flatMap(({ problems }) => problems)]).toEqual([before, []]);
   await expectOneObject(fleet, players[0]);
 });
 
@@ -68,7 +68,7 @@ test("after a failover that leaves them connected to the old primary, nodes find
 
   await expect.poll(() => fleet.nodes.every((node) => logged(node, "Redis is back")), SOON).toBe(true);
   await expect.poll(() => claims(replica), SOON).toHaveLength(1);
-  expect([logged(fleet.nodes[0], "READONLY"), player.mishaps]).toEqual([true, []]);
+  expect([logged(fleet.nodes[0], "READONLY"), player.problems]).toEqual([true, []]);
   await expectOneObject(fleet, player);
 });
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { mintToken } from "../../../src/cli/mint.js";
 import { NoticeKind } from "../../../src/gen/zoneline/v1/packets_pb.js";
 import { ChatScope, CloseCode, defineGame, defineShared, RefusalReason } from "../../../src/index.js";
-import { say, TEXT } from "../../game/stage.js";
+import { say, TEXT } from "../../game/fixture.js";
 import { startSettledRedis } from "../../support/redis.js";
 import { walk } from "../../support/server.js";
 import { clientPacket, dial, follow, greet } from "../../support/socket-player.js";

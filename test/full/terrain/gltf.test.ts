@@ -7,7 +7,7 @@ import { loadTerrain } from "../../../src/terrain/load.js";
 import { terrainSchema } from "../../../src/terrain/settings.js";
 import { testGame } from "../../../src/testing/index.js";
 import { folderWith, launch } from "../../support/cli.js";
-import { stage } from "../../support/stage.js";
+import { fixture } from "../../support/fixture.js";
 
 const load = (file, rest = {}) => loadTerrain(terrainSchema.parse({ file, ...rest }));
 
@@ -94,7 +94,7 @@ describe("markers", () => {
     ["unreal", { x: 600, y: 500, z: 0 }, { x: 200, y: 300, z: 200 }],
     ["unity", { x: 500, y: -600, z: 0 }, { x: 300, y: 200, z: 200 }],
   ])("from %s have their place, size and properties, and give the spawns", async (from, position, size) => {
-    const { crowd, act } = stage({ level: { terrain: { file: await floorFile(marked), from } } });
+    const { crowd, act } = fixture({ level: { terrain: { file: await floorFile(marked), from } } });
     const [ada] = await crowd(1);
     const [start, trap] = await act((room) => room.terrain.markers);
     expect(trap).toEqual({ name: "<Trap>", position, yaw: 0, size, properties: { damage: 5 } });
@@ -129,6 +129,6 @@ describe("markers", () => {
 
   test("stop the start, by name, if a `PlayerStart` is off the ground", async () => {
     const terrain = await floorFile(({ add }) => add("PlayerStart2").setTranslation([13, 0, 3]));
-    expect(() => stage({ level: { terrain } })).toThrow(/terrain\.PlayerStart2: \(1300, 300, 0\) is off/);
+    expect(() => fixture({ level: { terrain } })).toThrow(/terrain\.PlayerStart2: \(1300, 300, 0\) is off/);
   });
 });

@@ -7,7 +7,7 @@ import { loadTerrain } from "../../../src/terrain/load.js";
 import { planRoute } from "../../../src/terrain/route.js";
 import { terrainSchema } from "../../../src/terrain/settings.js";
 import { testGame } from "../../../src/testing/index.js";
-import { stage } from "../../support/stage.js";
+import { fixture } from "../../support/fixture.js";
 import { box, meshFile, objOf } from "../../terrain/meshes.js";
 import { at, playerOn } from "../../terrain/player.js";
 
@@ -26,7 +26,7 @@ describe("a position with no z is on the ground", () => {
   test("in a spawn, a teleport, a `moveTo`, a transfer and a portal", async () => {
     const portal = { to: "test", x: 0, y: 0, arrival: { x: 70, y: 0 } };
     const otherLevels = [{ type: 2, name: "below", game: field, open: true, options: { portal }, spawns: [at(0, 0)] }];
-    const { zone, act, crowd } = stage({ level, otherLevels });
+    const { zone, act, crowd } = fixture({ level, otherLevels });
     const [ada] = await crowd(1);
     const heights = await act((room) => {
       const [npc, body] = [room.spawn({ type: 2, position: { x: 5, y: 5 } }), room.players.get(ada.id)];
@@ -44,7 +44,7 @@ describe("a position with no z is on the ground", () => {
 
   test("in a level's spawns", async () => {
     const raised = meshFile([box([-500, 500], [-500, 500], [380, 400])]);
-    const [ada] = await stage({ level: { terrain: raised, spawns: [{ x: 9, y: 9 }] } }).crowd(1);
+    const [ada] = await fixture({ level: { terrain: raised, spawns: [{ x: 9, y: 9 }] } }).crowd(1);
     expect(ada.self).toMatchObject(at(9, 9, 400));
   });
 });
@@ -65,7 +65,7 @@ test.each([
   ["in mid-jump", at(500, 0, 520), "arrived"],
   ["inside a ramp", at(-1000, -1150, 400), "arrived"],
 ])("a walk to a point %s, %o, ends as %s", async (_, goal, outcome) => {
-  const { zone, act, crowd } = stage({ level });
+  const { zone, act, crowd } = fixture({ level });
   await crowd(1);
   const done = vi.fn();
   await act((room) => room.spawn({ type: 2, position: { x: 0, y: 0 } }).walkTo(goal, 1000, { done }));
@@ -158,7 +158,7 @@ describe("among 900 pillars, with a cell in one corner", () => {
   });
 
   test("long walks that start together are planned over several ticks, and all arrive", async () => {
-    const { zone, act, crowd } = stage({ level: { terrain: settings, spawns: [at(900, 900)] } });
+    const { zone, act, crowd } = fixture({ level: { terrain: settings, spawns: [at(900, 900)] } });
     await crowd(1);
     const done = vi.fn();
     const npcs = await act((room) => Array.from({ length: 60 }, () => room.spawn({ type: 2, position: at(900, 900) })));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { NoticeKind } from "../../../src/gen/zoneline/v1/packets_pb.js";
-import { channels, party, stage } from "./stage.js";
+import { channels, fixture, party } from "./fixture.js";
 
 const TWO_MINUTES = 120_000;
 /** Channels are looked at every 10 s, and the notice takes 5. */
@@ -8,7 +8,7 @@ const MERGED_BY = TWO_MINUTES + 16_000;
 
 /** Two of four seats taken in channel 0, and one in channel 1. */
 async function sparse(level = {}, options = {}, request = {}) {
-  const setup = stage({ capacity: 4, merge: true, ...level }, options);
+  const setup = fixture({ capacity: 4, merge: true, ...level }, options);
   const full = await setup.joinAll(4);
   const [idler] = await setup.joinAll(1, request);
   for (const player of full.splice(2)) player.close();
@@ -105,7 +105,7 @@ test("nobody is merged twice in 10 minutes", async () => {
 });
 
 test("private instances are neither merged nor merged into", async () => {
-  const { zone, joinAll } = stage({ capacity: 4, merge: true });
+  const { zone, joinAll } = fixture({ capacity: 4, merge: true });
   const players = [
     ...(await joinAll(2, { instanceKey: "a" })),
     ...(await joinAll(1)),
@@ -116,7 +116,7 @@ test("private instances are neither merged nor merged into", async () => {
 });
 
 test("evacuating a channel places its players again, parties together", async () => {
-  const { zone, joinAll, allocator } = stage({ capacity: 3 });
+  const { zone, joinAll, allocator } = fixture({ capacity: 3 });
   const evacuated = [...(await joinAll(2, party("a", 2))), ...(await joinAll(1))];
   await joinAll(2);
   expect([await allocator.evacuate(0), await allocator.evacuate(9)]).toEqual(["done", "no such channel"]);

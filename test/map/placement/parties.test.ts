@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { RefusalReason } from "../../../src/index.js";
 import { FakePlayer } from "../../../src/testing/fake-player.js";
-import { channels, party, refusals, stage } from "./stage.js";
+import { channels, fixture, party, refusals } from "./fixture.js";
 
 test("the first of a party holds seats for the rest, in a channel with room for all", async () => {
-  const { joinAll } = stage({ capacity: 4 });
+  const { joinAll } = fixture({ capacity: 4 });
   const before = await joinAll(2);
   const first = await joinAll(1, party("a", 3));
   const between = await joinAll(4);
@@ -14,7 +14,7 @@ test("the first of a party holds seats for the rest, in a channel with room for 
 });
 
 test("unused holds lapse after 10 s, and are not listed as players meanwhile", async () => {
-  const { zone, joinAll, allocator } = stage({ capacity: 3 });
+  const { zone, joinAll, allocator } = fixture({ capacity: 3 });
   await joinAll(1, party("a", 3));
   expect(await allocator.list()).toEqual([{ channel: 0, players: 1, locked: false }]);
   await zone.advance(9800);
@@ -24,7 +24,7 @@ test("unused holds lapse after 10 s, and are not listed as players meanwhile", a
 });
 
 test("later members follow the party while any of it is there, and start afresh once none is", async () => {
-  const { zone, joinAll } = stage({ capacity: 4 });
+  const { zone, joinAll } = fixture({ capacity: 4 });
   const [first] = await joinAll(1, { channel: 5, ...party("a", 2) });
   await zone.advance(60_000);
   const [second] = await joinAll(1, party("a", 2));
@@ -38,7 +38,7 @@ test("later members follow the party while any of it is there, and start afresh 
 });
 
 test("headroom is only for joining friends, and capacity is never passed", async () => {
-  const { zone, joinAll } = stage({ capacity: 4, parties: { headroom: 2 } });
+  const { zone, joinAll } = fixture({ capacity: 4, parties: { headroom: 2 } });
   await joinAll(1, party("a", 2));
   await zone.advance(10_000);
   expect(channels(await joinAll(2))).toEqual([0, 1]);
@@ -47,7 +47,7 @@ test("headroom is only for joining friends, and capacity is never passed", async
 });
 
 test("a party above the fill limit gets a new channel, and one above capacity is refused", async () => {
-  const { joinAll } = stage({ capacity: 4, parties: { headroom: 2 } });
+  const { joinAll } = fixture({ capacity: 4, parties: { headroom: 2 } });
   await joinAll(1);
   expect(channels(await joinAll(4, party("a", 4)))).toEqual([1, 1, 1, 1]);
   const [tooMany] = await joinAll(1, party("b", 5));
@@ -55,7 +55,7 @@ test("a party above the fill limit gets a new channel, and one above capacity is
 });
 
 test("seated players who form a party are brought together", async () => {
-  const { zone, joinAll } = stage({ capacity: 3 });
+  const { zone, joinAll } = fixture({ capacity: 3 });
   const players = await joinAll(4);
   for (const player of [players[0], players[3]]) {
     player.join("test", party("a", 2));
@@ -65,7 +65,7 @@ test("seated players who form a party are brought together", async () => {
 });
 
 test("a guest cannot pile up holds by changing keys", async () => {
-  const { zone, joinAll, allocator } = stage({ capacity: 5 });
+  const { zone, joinAll, allocator } = fixture({ capacity: 5 });
   const [hoarder] = await joinAll(1, party("first", 5));
   for (let round = 0; round < 20; round++) {
     hoarder.join("test", party(`key ${round}`, 5));
@@ -78,7 +78,7 @@ test("a guest cannot pile up holds by changing keys", async () => {
 });
 
 test("one host's guests can hold only so many seats", async () => {
-  const { zone } = stage({ capacity: 5, parties: { maxHeldPerHost: 8 } });
+  const { zone } = fixture({ capacity: 5, parties: { maxHeldPerHost: 8 } });
   const from = async (address, key) => {
     const dial = (peer) => zone.network.connect((connection) => zone.core.createSession(connection), peer, address);
     const player = new FakePlayer({ dial, dataOf() {}, typeOf: () => 1 }, {}, {});
@@ -102,7 +102,7 @@ async function enter(zone, token, request) {
 
 test("with auth on, the login names the party, and a stranger can neither follow nor hoard", async () => {
   const authenticate = async ({ token }) => ({ account: token, ...(token.startsWith("friend") && party("a", 2)) });
-  const { zone, allocator } = stage({ capacity: 3 }, { authenticate });
+  const { zone, allocator } = fixture({ capacity: 3 }, { authenticate });
   expect(await enter(zone, "friend 1", { channel: 4 })).toBe(4);
   expect(await enter(zone, "stranger 1", party("a", 2))).toBe(4);
   expect(await enter(zone, "stranger 2", party("a", 2))).toBe(0);
@@ -114,7 +114,7 @@ test("with auth on, the login names the party, and a stranger can neither follow
 test("the studio's hook has the last word on a party", async () => {
   const authenticate = async ({ token }) => ({ account: token, ...party("from the token", 3) });
   const hook = (player, asked) => (player.account === "loner" ? undefined : asked);
-  const { zone } = stage({ capacity: 2 }, { authenticate, party: hook });
+  const { zone } = fixture({ capacity: 2 }, { authenticate, party: hook });
   const entered = [];
   for (const account of ["ann", "loner", "bob"]) entered.push(await enter(zone, account, party("a", 2)));
   expect(entered).toEqual([0, 1, 0]);
@@ -126,7 +126,7 @@ test("a party that a game transfers stays together", async () => {
     rooms.push(room);
     return {};
   };
-  const { zone, joinAll } = stage({ capacity: 3 }, { hooks });
+  const { zone, joinAll } = fixture({ capacity: 3 }, { hooks });
   const friends = [await zone.connect(""), await zone.connect("")];
   for (const friend of friends) friend.join("town", party("a", 2));
   await zone.tick();

@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { RefusalReason } from "../../../src/index.js";
-import { channels, party, positions, refusals, stage } from "./stage.js";
+import { channels, fixture, party, positions, refusals } from "./fixture.js";
 
 test("joins to a full level wait, and enter in order", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 2 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 2 });
   const inside = await joinAll(2);
   const waiting = await joinAll(3);
   expect(waiting.map(positions)).toEqual([[1], [2], [3]]);
@@ -16,7 +16,7 @@ test("joins to a full level wait, and enter in order", async () => {
 });
 
 test("a position is updated at most once a second, and only when it changes", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [, ...waiting] = await joinAll(32);
   const last = waiting.pop();
   const toldAt = [zone.clock.now() - 50];
@@ -31,7 +31,7 @@ test("a position is updated at most once a second, and only when it changes", as
 });
 
 test("leaving gives up the place, and an empty queue leaves no timer", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [inside, quitter, next] = await joinAll(3);
   quitter.leave();
   inside.close();
@@ -40,7 +40,7 @@ test("leaving gives up the place, and an empty queue leaves no timer", async () 
 });
 
 test("asking again keeps the place, but asking for something else goes to the back", async () => {
-  const { zone, joinAll } = stage({ capacity: 2, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 2, maxChannels: 1 });
   const [inside, , repeater, changer, last] = await joinAll(5);
   repeater.join("test");
   changer.join("test", party("a", 1));
@@ -52,7 +52,7 @@ test("asking again keeps the place, but asking for something else goes to the ba
 });
 
 test("a player whom the game has queued keeps the place by asking for the same level", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   await joinAll(1);
   const ada = await zone.connect("Ada");
   ada.join("town");
@@ -67,7 +67,7 @@ test("a player whom the game has queued keeps the place by asking for the same l
 
 test("a player with a party keeps the place by asking again for wherever the studio places them", async () => {
   const hooks = { place: () => ({ level: "test" }), party: ({ name }) => ({ key: name, size: 1 }) };
-  const { zone } = stage({ capacity: 1, maxChannels: 1 }, hooks);
+  const { zone } = fixture({ capacity: 1, maxChannels: 1 }, hooks);
   const [, ada] = [await zone.connect("Inside"), await zone.connect("Ada"), await zone.connect("Bo")];
   ada.sendPacket({ case: "join", value: {} });
   await zone.tick(2);
@@ -75,7 +75,7 @@ test("a player with a party keeps the place by asking again for wherever the stu
 });
 
 test("a party shares a place, enters together, and is not starved by lone players", async () => {
-  const { zone, joinAll } = stage({ capacity: 3, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 3, maxChannels: 1 });
   const inside = await joinAll(3);
   const [first] = await joinAll(1, party("a", 2));
   const [loner] = await joinAll(1);
@@ -91,7 +91,7 @@ test("a party shares a place, enters together, and is not starved by lone player
 });
 
 test("a party that cannot fit holds up the rest for 30 s, then keeps only the emptiest channel", async () => {
-  const { zone, joinAll } = stage({ capacity: 3, maxChannels: 2 });
+  const { zone, joinAll } = fixture({ capacity: 3, maxChannels: 2 });
   const inside = await joinAll(6);
   const friends = await joinAll(3, party("a", 3));
   const loners = await joinAll(2);
@@ -106,7 +106,7 @@ test("a party that cannot fit holds up the rest for 30 s, then keeps only the em
 });
 
 test("a short drop keeps the place, and a long one loses it", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [inside, gone, brief, last] = await joinAll(4);
   gone.drop();
   await zone.advance(10_000);
@@ -121,7 +121,7 @@ test("a short drop keeps the place, and a long one loses it", async () => {
 });
 
 test("a seat that comes up during a drop waits for the player", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [inside, dropped, last] = await joinAll(3);
   dropped.drop();
   inside.close();
@@ -132,7 +132,7 @@ test("a seat that comes up during a drop waits for the player", async () => {
 });
 
 test("a player who queues from another level plays on until admitted", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [inside] = await joinAll(1);
   const player = await zone.connect("");
   player.join("town");
@@ -148,14 +148,14 @@ test("a player who queues from another level plays on until admitted", async () 
 });
 
 test("past the queue's bound a join is refused with a retry time", async () => {
-  const { joinAll } = stage({ capacity: 1, maxChannels: 1, queue: { maxLength: 2 } });
+  const { joinAll } = fixture({ capacity: 1, maxChannels: 1, queue: { maxLength: 2 } });
   const players = await joinAll(4);
   expect(players.map(positions)).toEqual([[], [1], [2], []]);
   expect(players[3].received("refused")).toMatchObject([{ reason: RefusalReason.LEVEL_FULL, retryAfterMs: 10_000 }]);
 });
 
 test("a refused join keeps the place in the queue", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [inside, waiting] = await joinAll(2);
   waiting.join(99);
   inside.close();
@@ -164,7 +164,7 @@ test("a refused join keeps the place in the queue", async () => {
 });
 
 test("a new private instance waits for a channel, and holds nobody up", async () => {
-  const { zone, joinAll } = stage({ capacity: 2, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 2, maxChannels: 1 });
   const [inside] = await joinAll(1);
   const [keyed] = await joinAll(1, { instanceKey: "ours" });
   const [loner] = await joinAll(1);
@@ -176,7 +176,7 @@ test("a new private instance waits for a channel, and holds nobody up", async ()
 });
 
 test("raising the capacity lets the queue in, and lowering it evicts nobody", async () => {
-  const { zone, joinAll, allocator } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll, allocator } = fixture({ capacity: 1, maxChannels: 1 });
   const players = await joinAll(3);
   await allocator.setCapacity(3);
   await zone.tick(2);
@@ -187,7 +187,7 @@ test("raising the capacity lets the queue in, and lowering it evicts nobody", as
 });
 
 test("admission from the queue is no way out of the game's hold", async () => {
-  const { zone, joinAll } = stage({ capacity: 1, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 1, maxChannels: 1 });
   const [inside] = await joinAll(1);
   const player = await zone.connect("Ada");
   player.join("town");
@@ -204,7 +204,7 @@ test("admission from the queue is no way out of the game's hold", async () => {
 
 /** Ten channels of 30, each with 15 seats free. */
 async function halfEmpty() {
-  const kit = stage({ maxChannels: 10 });
+  const kit = fixture({ maxChannels: 10 });
   for (const [index, player] of (await kit.joinAll(300)).entries()) if (index % 2) player.close();
   await kit.zone.tick(2);
   return kit;
@@ -228,7 +228,7 @@ test("whole parties that cannot fit delay the next player by 30 s in all, and ke
 
 test("a queue for instances asks for a channel about as often as a plain queue does", async () => {
   const attempts = async (request) => {
-    const { zone, joinAll, allocator } = stage({ capacity: 1, maxChannels: 1 });
+    const { zone, joinAll, allocator } = fixture({ capacity: 1, maxChannels: 1 });
     await joinAll(1);
     const take = vi.spyOn(allocator.manager, "take");
     for (let index = 0; index < 300; index++) (await zone.connect("")).join("test", request(index));
@@ -239,7 +239,7 @@ test("a queue for instances asks for a channel about as often as a plain queue d
 });
 
 test("friends who queue for one instance enter it together, past others who still wait", async () => {
-  const { zone, joinAll } = stage({ capacity: 2, maxChannels: 1 });
+  const { zone, joinAll } = fixture({ capacity: 2, maxChannels: 1 });
   const [inside] = await joinAll(1);
   const waiting = [];
   for (const instanceKey of ["ours", "theirs", "ours"]) waiting.push(...(await joinAll(1, { instanceKey })));
@@ -249,7 +249,7 @@ test("friends who queue for one instance enter it together, past others who stil
 });
 
 test("lone guests who claim parties, and leave before the seats kept for them lapse, cannot keep the queue waiting", async () => {
-  const { zone, joinAll } = stage({ maxChannels: 2 });
+  const { zone, joinAll } = fixture({ maxChannels: 2 });
   const cheats = [];
   for (let index = 0; index < 20; index++) cheats.push(...(await joinAll(1, party(`${index}`, 30))));
   const [next] = await joinAll(1);
@@ -262,7 +262,7 @@ test("lone guests who claim parties, and leave before the seats kept for them la
 });
 
 test("a party is evacuated one by one if the capacity falls below its size meanwhile", async () => {
-  const { zone, joinAll, allocator } = stage({ capacity: 2, maxChannels: 3, parties: { headroom: 0 } });
+  const { zone, joinAll, allocator } = fixture({ capacity: 2, maxChannels: 3, parties: { headroom: 0 } });
   const members = await joinAll(2, party("pair", 2));
   const others = await joinAll(4);
   await allocator.evacuate(0);
@@ -274,7 +274,7 @@ test("a party is evacuated one by one if the capacity falls below its size meanw
 });
 
 test("an evacuation that is ordered before its channel has a room moves the first player on", async () => {
-  const { zone, allocator } = stage();
+  const { zone, allocator } = fixture();
   const ada = await zone.connect("Ada");
   ada.join("test");
   await allocator.evacuate(0);
@@ -285,7 +285,7 @@ test("an evacuation that is ordered before its channel has a room moves the firs
 test("a player who is queued for their own level keeps that place when their room fails", async () => {
   const rooms = [];
   const hooks = (room) => void rooms.push(room) ?? {};
-  const { zone, joinAll } = stage(
+  const { zone, joinAll } = fixture(
     { capacity: 2, maxChannels: 1, parties: { headroom: 0 } },
     { hooks, expectErrors: true },
   );

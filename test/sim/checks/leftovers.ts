@@ -63,8 +63,8 @@ const LASTING = new Set([
   "Names.reserved",
   "NameExchange.heard",
   "NameExchange.told",
-  "Links.links",
-  "Links.dead",
+  "Streams.streams",
+  "Streams.dead",
 ]);
 
 /** A level's leader holds its document for as long as it leads. */
@@ -103,17 +103,17 @@ function lastingTimers(node) {
 }
 
 function leftOn(node) {
-  const { zone, links, stages, timer, network } = node;
+  const { zone, links, observedRooms, timer, network } = node;
   if (zone.players.byId.size > 0) return `${[...zone.players.byId.values()].map(({ name }) => name)} did not go`;
   if (links.size > 0) return "a connection is open";
-  if (stages.size > 0) return `${[...stages][0].name} has not closed`;
+  if (observedRooms.size > 0) return `${[...observedRooms][0].name} has not closed`;
   if (timer.size !== lastingTimers(node)) return `there are ${timer.size} timers, not ${lastingTimers(node)}`;
   if (zone.pending.size > 0) return "a login is pending";
   if (network.subscribers.size > 0) return `there is a subscriber to ${[...network.subscribers.keys()]}`;
   if (zone.map.levels[0].rooms.phases.phases.some(({ seats }) => seats !== 0)) return "a tick phase is taken";
   const skipped = zone.map.levels.map(({ config }) => config);
   // A node that has left hears no more acknowledgements or heartbeats, and sees no more nodes go.
-  if (node.stopping) skipped.push(node.cluster?.rpc.links, node.cluster?.peers.lost, node.cluster?.handoffCalls);
+  if (node.stopping) skipped.push(node.cluster?.rpc.streams, node.cluster?.peers.lost, node.cluster?.handoffCalls);
   return findFilled(zone, "Zone", new Set(skipped));
 }
 

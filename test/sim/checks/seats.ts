@@ -43,7 +43,7 @@ export function disagreement({ manager }, levels) {
     }
   }
   let recorded = 0;
-  for (const { unclaimed } of manager.seats.values()) if (!unclaimed) recorded++;
+  for (const { unfilled } of manager.seats.values()) if (!unfilled) recorded++;
   return recorded === running ? undefined : `${name} has ${recorded} seats on record, and ${running} in its rooms`;
 }
 
@@ -57,8 +57,8 @@ function checkReservations(world, node, { seats, ref }) {
 }
 
 export function checkSeats(world, node) {
-  for (const { name, room } of node.closedStages.splice(0)) {
-    const { timers, ticker } = room.home.loop;
+  for (const { name, room } of node.closedRooms.splice(0)) {
+    const { timers, ticker } = room.context.loop;
     if (timers.size > 0 || ticker.state !== "stopped") world.fail(`${name} has a timer that outlived it`);
   }
   for (const level of node.zone.map.levels) {

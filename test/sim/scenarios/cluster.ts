@@ -1,5 +1,5 @@
 import { PULSE_MS } from "../game.js";
-import { MISHAPS } from "../mishaps.js";
+import { NODE_FAULTS } from "../node-faults.js";
 import { randomPlan } from "../plan.js";
 import { STEPS, takeSteps } from "../steps.js";
 import { finish, stopFaults, unrest } from "./endings.js";
@@ -28,7 +28,7 @@ export async function cluster(world) {
   await world.start({ ...randomPlan(dice), leaseMs: dice.pick([2000, 5000, 5000]) }, nodes);
   addCrowd(world, dice.int(3, 12));
   startFaults(world);
-  const steps = [...dice.favour(STEPS), ...dice.favour(MISHAPS)];
+  const steps = [...dice.favour(STEPS), ...dice.favour(NODE_FAULTS)];
   await takeSteps(world, steps, dice.int(40, 160), dice.pick([100, 500, 1500]));
   await heal(world, nodes);
   await checkPulses(world);

@@ -27,19 +27,19 @@ function startHerd(world, { room, node }) {
 const withHerd = (act) => (step) => {
   const { world, dice } = step;
   const [node] = world.listening;
-  const stage = node && dice.pick([...node.stages]);
-  if (!stage) return;
+  const observed = node && dice.pick([...node.observedRooms]);
+  if (!observed) return;
   node.run(() =>
-    stage.room.post(() => {
-      stage.herd ??= startHerd(world, stage);
-      act({ stage, room: stage.room, herd: stage.herd, dice });
+    observed.room.post(() => {
+      observed.herd ??= startHerd(world, observed);
+      act({ observed, room: observed.room, herd: observed.herd, dice });
     }),
   );
 };
 
-function run({ stage, room, herd, dice }) {
+function run({ observed, room, herd, dice }) {
   for (let tick = 0; tick < STAMPEDE_TICKS; tick++) {
-    room.after(tick * stage.level.tickMs, () => stampede(room, herd, dice.next, EDGE_CM));
+    room.after(tick * observed.level.tickMs, () => stampede(room, herd, dice.next, EDGE_CM));
   }
 }
 
@@ -52,8 +52,8 @@ function splitIntoPhases({ herd, dice }) {
   }
 }
 
-function focus({ stage, herd, dice }) {
-  dice.pick(stage.players)?.focusOn([...stage.players, ...herd.filter(() => dice.chance(0.1))]);
+function focus({ observed, herd, dice }) {
+  dice.pick(observed.players)?.focusOn([...observed.players, ...herd.filter(() => dice.chance(0.1))]);
 }
 
 const HERD_STEPS = {

@@ -1,5 +1,5 @@
-import { banks, lots, MARKET_DEEDS, moveBetweenBanks, putOffBank, readBank, tradeElsewhere } from "../market.js";
-import { LONE_MISHAPS, MISHAPS } from "../mishaps.js";
+import { banks, lots, MARKET_ACTIONS, moveBetweenBanks, putOffBank, readBank, tradeElsewhere } from "../market.js";
+import { LONE_NODE_FAULTS, NODE_FAULTS } from "../node-faults.js";
 import { randomPlan } from "../plan.js";
 import { STEPS, takeSteps } from "../steps.js";
 import { heal } from "./cluster.js";
@@ -27,8 +27,8 @@ export async function economy(world) {
   addCrowd(world, dice.int(3, 9));
   startFaults(world);
   world.faults.hookActs = 0.3;
-  world.deeds.push(...dice.favour(MARKET_DEEDS));
-  const steps = [...dice.favour(STEPS), ...dice.favour(nodes > 1 ? MISHAPS : LONE_MISHAPS)];
+  world.actions.push(...dice.favour(MARKET_ACTIONS));
+  const steps = [...dice.favour(STEPS), ...dice.favour(nodes > 1 ? NODE_FAULTS : LONE_NODE_FAULTS)];
   await takeSteps(world, steps, dice.int(40, 120), dice.pick([100, 500, 1500]));
   if (nodes > 1) await heal(world, nodes);
   await finish(world, () => overdue(world));
@@ -41,8 +41,8 @@ export async function races(world) {
   addCrowd(world, dice.int(3, 6));
   startFaults(world);
   world.faults = { ...world.faults, hookActs: 0.3, studioMs: dice.pick([100, 400]) };
-  const deeds = { readBank: { weight: 1, act: readBank }, putOffBank: { weight: 1, alone: true, act: putOffBank } };
-  world.deeds = Object.entries(deeds).map(([name, deed]) => ({ ...deed, name }));
+  const actions = { readBank: { weight: 1, act: readBank }, putOffBank: { weight: 1, alone: true, act: putOffBank } };
+  world.actions = Object.entries(actions).map(([name, action]) => ({ ...action, name }));
   const steps = [...dice.favour(STEPS), { name: "tradeElsewhere", weight: 3, act: tradeElsewhere }];
   await takeSteps(world, steps, 80, 500);
   await finish(world, () => overdue(world));
@@ -50,11 +50,11 @@ export async function races(world) {
 
 /** Starts a transaction on the node, if it has a room, and requires that it has its turn soon. */
 function startFairly(world, node, start) {
-  const [stage] = node.stages;
-  if (!stage) return;
+  const [observed] = node.observedRooms;
+  if (!observed) return;
   node.run(async () => {
     const startMs = world.timeline.nowMs;
-    const { ok, reason } = await start({ stage, room: stage.room, world, dice: world.dice });
+    const { ok, reason } = await start({ observed, room: observed.room, world, dice: world.dice });
     const tookMs = world.timeline.nowMs - startMs;
     if (!ok || tookMs > FAIR_WAIT_MS) world.fail(`A transaction gave ${reason ?? "ok"} after ${tookMs} ms`);
   });
@@ -68,7 +68,7 @@ export async function rush(world) {
   for (const endMs = timeline.nowMs + RUSH_MS; timeline.nowMs < endMs; await timeline.run(dice.int(1, 40))) {
     startFairly(world, dice.pick(world.nodes), moveBetweenBanks);
   }
-  const [busy, other] = world.nodes.filter(({ stages }) => stages.size > 0);
+  const [busy, other] = world.nodes.filter(({ observedRooms }) => observedRooms.size > 0);
   // Each keeps the bank while a new lot is loaded, so the bank always has a user, or someone waiting.
   const withNewLot = ({ room }) => room.transact([banks.at("a"), lots.at(`${world.serial()}`)], () => undefined);
   for (let sinceMs = 0; sinceMs < FAIR_WAIT_MS + 500; sinceMs += 5) {

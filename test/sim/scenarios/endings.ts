@@ -9,7 +9,7 @@ import { NO_FAULTS } from "../plan.js";
 export function stopFaults(world) {
   world.trace?.("* the faults stop");
   world.faults = NO_FAULTS;
-  world.deeds = [];
+  world.actions = [];
 }
 
 function levelUnrest(world, type: number) {

@@ -1,5 +1,5 @@
 import { defineShared } from "../../../src/index.js";
-import { MISHAPS } from "../mishaps.js";
+import { NODE_FAULTS } from "../node-faults.js";
 import { randomPlan } from "../plan.js";
 import { STEPS, takeSteps } from "../steps.js";
 import { INJECTED } from "../studio.js";
@@ -48,7 +48,7 @@ export async function orders(world) {
   await world.start({ ...randomPlan(dice), ...keeping, leaseMs: 5000, shared: () => orderHandler(world) }, 3);
   addCrowd(world, dice.int(3, 8));
   startFaults(world);
-  const steps = [...dice.favour(STEPS), ...dice.favour(MISHAPS)];
+  const steps = [...dice.favour(STEPS), ...dice.favour(NODE_FAULTS)];
   const weight = steps.reduce((sum, step) => sum + step.weight, 0) / 2;
   await takeSteps(world, [...steps, { name: "order", weight, act: sendOrder }], 120, dice.pick([100, 500]));
   await heal(world, 3);

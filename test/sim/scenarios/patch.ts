@@ -1,6 +1,6 @@
 import { CloseCode } from "../../../src/gen/zoneline/v1/codes_pb.js";
-import { GENTLE_DEEDS } from "../deeds.js";
-import { restart } from "../mishaps.js";
+import { GENTLE_ACTIONS } from "../actions.js";
+import { restart } from "../node-faults.js";
 import { GENTLE_STEPS, STEPS, takeSteps } from "../steps.js";
 import { twoBuilds } from "./builds.js";
 import { checkPulses } from "./cluster.js";
@@ -16,7 +16,7 @@ function logInAgain({ client }) {
 }
 
 const PLAY = {
-  deed: GENTLE_STEPS.deed,
+  action: GENTLE_STEPS.action,
   join: STEPS.join,
   joinNamed: { ...STEPS.joinNamed, weight: 10, always: true },
   joinPrivate: STEPS.joinPrivate,
@@ -51,7 +51,7 @@ export async function patch(world) {
   await seatCrowd(world, dice.int(3, 10), { capacity: dice.int(1, 4), merge }, { build: before });
   for (const client of world.clients) earn({ client: Object.assign(client, { reconnects: true }) });
   world.plan = { ...world.plan, build: after };
-  world.deeds = dice.favour(GENTLE_DEEDS);
+  world.actions = dice.favour(GENTLE_ACTIONS);
   const steps = dice.favour(PLAY);
 
   const replace = async (node, isKilled = false) => {

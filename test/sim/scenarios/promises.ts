@@ -1,8 +1,8 @@
 // What a cluster promises when only one thing happens to it.
 
-import { GENTLE_DEEDS } from "../deeds.js";
+import { GENTLE_ACTIONS } from "../actions.js";
 import { ALARM_MS } from "../game.js";
-import { restart, startOutage } from "../mishaps.js";
+import { restart, startOutage } from "../node-faults.js";
 import { NO_FAULTS, randomStorage } from "../plan.js";
 import { GENTLE_STEPS, takeSteps } from "../steps.js";
 import { checkPulses, heal } from "./cluster.js";
@@ -54,14 +54,14 @@ function unsettled(world) {
 
 /** Where each player is: which object, in which channel of which room, or where in the queue. */
 function whereabouts(world) {
-  const stages = world.nodes.flatMap(({ stages }) => [...stages]);
+  const observedRooms = world.nodes.flatMap(({ observedRooms }) => [...observedRooms]);
   return world.clients
     .filter(({ wanders }) => !wanders)
     .map(({ name, ids, link }) => {
-      const stage = stages.find(({ room }) => room.players.has(link.id));
-      const { x, y } = stage?.room.players.get(link.id).position ?? {};
-      const room = world.plan.packs ? stage?.identity : "";
-      return `${name} is ${[...ids]}, ${stage ? `at ${x},${y} in ${stage.room.channel}#${room}` : "queued"}`;
+      const observed = observedRooms.find(({ room }) => room.players.has(link.id));
+      const { x, y } = observed?.room.players.get(link.id).position ?? {};
+      const room = world.plan.packs ? observed?.identity : "";
+      return `${name} is ${[...ids]}, ${observed ? `at ${x},${y} in ${observed.room.channel}#${room}` : "queued"}`;
     });
 }
 
@@ -77,7 +77,7 @@ function chatter(world, count: number, paceMs: number, wanderers = []) {
   const roam = ({ dice }) =>
     dice.pick(wanderers)?.send(...dice.pick([["leave"], ["join", { levelType: 2, channel: dice.int(0, 3) }]]));
   steps.roam = { weight: 5 * wanderers.length, act: roam, always: true };
-  world.deeds = world.dice.favour(GENTLE_DEEDS);
+  world.actions = world.dice.favour(GENTLE_ACTIONS);
   return takeSteps(world, world.dice.favour(steps), count, paceMs);
 }
 

@@ -1,5 +1,5 @@
-import { DEEDS } from "../deeds.js";
-import { LONE_MISHAPS } from "../mishaps.js";
+import { ACTIONS } from "../actions.js";
+import { LONE_NODE_FAULTS } from "../node-faults.js";
 import { randomFaults, randomPlan } from "../plan.js";
 import { STEPS, takeSteps } from "../steps.js";
 import { finish, stopEveryNode, stopFaults } from "./endings.js";
@@ -24,7 +24,7 @@ export function addCrowd(world, count: number) {
 
 export function startFaults(world) {
   world.faults = randomFaults(world.dice);
-  world.deeds = world.dice.favour(DEEDS);
+  world.actions = world.dice.favour(ACTIONS);
   world.trace?.(`faults ${JSON.stringify(world.faults)}`);
 }
 
@@ -33,8 +33,8 @@ async function play(world, players: number, steps: number) {
   await world.start(randomPlan(dice));
   addCrowd(world, players);
   startFaults(world);
-  const mishaps = dice.chance(0.4) ? dice.favour(LONE_MISHAPS) : [];
-  await takeSteps(world, [...dice.favour(STEPS), ...mishaps], steps, dice.pick([50, 300, 300, 1500, 4000]));
+  const nodeFaults = dice.chance(0.4) ? dice.favour(LONE_NODE_FAULTS) : [];
+  await takeSteps(world, [...dice.favour(STEPS), ...nodeFaults], steps, dice.pick([50, 300, 300, 1500, 4000]));
   await world.until("the server to be back", () => world.listening.some(({ stopping }) => !stopping));
   if (dice.chance(0.8)) return finish(world);
   // A shutdown in the thick of it.

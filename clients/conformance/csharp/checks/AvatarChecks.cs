@@ -107,7 +107,7 @@ static class AvatarChecks
         Near(rig.Local.transform.position.y, 1.08);
         Near(rig.Other.transform.position.y, 1.08);
         rig.Local.GetComponent<CharacterController>().Move(new Vector3(0.2f, 0, 0));
-        PosInfo sent = rig.Run(100).Stage.Moves.Single().PosInfo;
+        PosInfo sent = rig.Run(100).Fixture.Moves.Single().PosInfo;
         Sequence(new[] { sent.X, sent.Y, sent.Z }, 100, 20, 0);
         rig.Other.overridePivotHeight = true;
         rig.Other.pivotHeight = 0.25f;
@@ -134,12 +134,12 @@ static class AvatarChecks
         Same(rig.Local.Velocity.z > 1, true);
         rig.Run(200, () => rig.Local.transform.position += new Vector3(0, -0.1f, 0));
         Near(rig.Local.transform.position.y, 1.08);
-        Same(rig.Stage.Moves.Count(), 0);
+        Same(rig.Fixture.Moves.Count(), 0);
         rig.Run(10, () => rig.Local.transform.position += new Vector3(0, 0, 0.1f));
-        Same(rig.Stage.Moves.Single().PosInfo.X, 410);
+        Same(rig.Fixture.Moves.Single().PosInfo.X, 410);
         Near(rig.Local.transform.position.z, 4);
         rig.Correct(new PosInfo { X = 400 }).Local.GetComponent<CharacterController>().Move(new Vector3(0, 0, 0.5f));
-        Same(rig.Run(100).Stage.Moves.Last().PosInfo.X, 450);
+        Same(rig.Run(100).Fixture.Moves.Last().PosInfo.X, 450);
         Same(heard, "taken returned");
     }
 
@@ -151,7 +151,7 @@ static class AvatarChecks
         rig.Seat().Local.Animation = 4;
         rig.Correct(new PosInfo { X = 900 }).Local.GetComponent<CharacterController>().Move(new Vector3(0, 0, 0.5f));
         Near(rig.Local.transform.position.z, 9.5);
-        Same(rig.Run(100).Stage.Moves.Last().PosInfo.Animation, 4u);
+        Same(rig.Run(100).Fixture.Moves.Last().PosInfo.Animation, 4u);
         Sequence(Rig.HeardBy(rig.Local), "spawned", "corrected");
         for (int count = 0; count < 20; count++) rig.Correct(new PosInfo());
         Same(PlayerLoop.Warnings.Single().Contains("corrected the player 10 times"), true);

@@ -163,7 +163,7 @@ static class ComponentChecks
         rig.Connection.onRefused.AddListener((reason, detail) => heard.Add($"{reason} {detail}"));
         rig.Connection.onReconnecting.AddListener(attempt => heard.Add($"attempt {attempt}"));
         var refusal = new Refused { Reason = RefusalReason.UnknownLevel, Detail = "closed" };
-        rig.Stage.Welcome()
+        rig.Fixture.Welcome()
             .Hear(new ServerPacket { Queued = new Queued { Position = 5 } }, new ServerPacket { Refused = refusal })
             .End().WaitOutBackoff().Welcome(resumed: true);
         Sequence(heard, "connected", "queued 5", "UnknownLevel closed", "attempt 1", "connected");

@@ -24,10 +24,10 @@ sealed class Witness : MonoBehaviour
     }
 }
 
-/// <summary>A connection and a spawner on a Stage's client. The player is object 1, and the other is object 2.</summary>
+/// <summary>A connection and a spawner on a Fixture's client. The player is object 1, and the other is object 2.</summary>
 sealed class Rig
 {
-    public readonly Stage Stage = new Stage();
+    public readonly Fixture Fixture = new Fixture();
     public readonly GameObject Prefab = PlayerLoop.NewPrefab();
     public readonly ZoneSpawner Spawner;
     public readonly ZoneConnection Connection;
@@ -41,7 +41,7 @@ sealed class Rig
         Connection = holder.GetComponent<ZoneConnection>();
         typeof(ZoneConnection).GetFields(BindingFlags.Instance | BindingFlags.NonPublic)
             .Single(field => field.FieldType == typeof(ZoneClient))
-            .SetValue(Connection, Stage.Client);
+            .SetValue(Connection, Fixture.Client);
         Prefab.AddComponent<ZoneAvatar>();
         Prefab.AddComponent<Witness>();
         Spawner.prefabs.Add(new ZoneSpawner.TypePrefab { prefab = Prefab });
@@ -59,7 +59,7 @@ sealed class Rig
 
     public Rig Seat()
     {
-        Stage.Welcome().Seat();
+        Fixture.Welcome().Seat();
         return Run();
     }
 
@@ -72,13 +72,13 @@ sealed class Rig
 
     public Rig Hear(Tick tick)
     {
-        tick.ServerTimeMs = (ulong)Stage.Client.ServerTimeMs.Value;
+        tick.ServerTimeMs = (ulong)Fixture.Client.ServerTimeMs.Value;
         return Hear(new ServerPacket { Tick = tick });
     }
 
     public Rig Hear(params ServerPacket[] packets)
     {
-        Stage.Hear(packets);
+        Fixture.Hear(packets);
         return this;
     }
 
@@ -86,7 +86,7 @@ sealed class Rig
     {
         for (int passed = 0; passed < ms; passed += PlayerLoop.FrameMs)
         {
-            Stage.Pass(PlayerLoop.FrameMs);
+            Fixture.Pass(PlayerLoop.FrameMs);
             eachFrame?.Invoke();
             PlayerLoop.Frame();
         }

@@ -39,11 +39,11 @@ static class SceneChecks
 
         FinishLoading(rig);
         Same(SceneManager.GetActiveScene().name, "Town");
-        Same(rig.Stage.Moves.Count(), 0);
+        Same(rig.Fixture.Moves.Count(), 0);
         Sequence(Rig.HeardBy(rig.Local), "spawned", "corrected");
         controller.Move(new Vector3(0, 0, 0.1f));
-        Same(rig.Run(100).Stage.Moves.Single().PosInfo.X, 110);
-        Same(rig.Enter(1).Stage.Client.Loading, false);
+        Same(rig.Run(100).Fixture.Moves.Single().PosInfo.X, 110);
+        Same(rig.Enter(1).Fixture.Client.Loading, false);
         Sequence(events, "loading", "loaded");
     }
 
@@ -53,27 +53,27 @@ static class SceneChecks
         Rig rig = WithScenes("Town", "Cave").Seat().Enter(2).Run();
         FinishLoading(rig);
         FinishLoading(rig);
-        Same(rig.Stage.Client.Loading, true);
+        Same(rig.Fixture.Client.Loading, true);
         FinishLoading(rig);
         Sequence(PlayerLoop.LoadedScenes, "Start", "Cave");
-        Same(rig.Stage.Client.Loading, false);
+        Same(rig.Fixture.Client.Loading, false);
 
         FinishLoading(rig.Enter(3).Run());
         Sequence(PlayerLoop.LoadedScenes, "Start");
-        Same(rig.Stage.Client.Loading, false);
+        Same(rig.Fixture.Client.Loading, false);
     }
 
     [Check("names a scene that is not in the build, and one that it cannot unload, and goes on to the next level")]
     static void BadScenes()
     {
         Rig rig = WithScenes("Start", "Typo", "Cave").Seat().Run(20);
-        Same(rig.Stage.Client.Loading, false);
-        Same(rig.Enter(2).Run(100).Stage.Client.Loading, true);
+        Same(rig.Fixture.Client.Loading, false);
+        Same(rig.Enter(2).Run(100).Fixture.Client.Loading, true);
         Sequence(
             PlayerLoop.Warnings,
             "Zoneline: scene Start stays loaded, since the connection is in it",
             "Zoneline: scene Typo is not in the build, so the player cannot move");
         FinishLoading(rig.Enter(3).Run(20));
-        Same(rig.Stage.Client.Loading, false);
+        Same(rig.Fixture.Client.Loading, false);
     }
 }

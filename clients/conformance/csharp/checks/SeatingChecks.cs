@@ -15,13 +15,13 @@ static class SeatingChecks
     [Check("reports each place in a queue, and ends the join with the view filled")]
     static void Queue()
     {
-        Stage stage = new Stage().Welcome();
+        Fixture fixture = new Fixture().Welcome();
         var places = new List<Queued>();
         var views = new List<int>();
-        stage.Client.Queued += places.Add;
-        stage.Client.Join(new JoinOptions { Level = LevelType.Base }, outcome => views.Add(stage.Client.Objects.Count));
-        Same(stage.Hear(Queued(2)).Hear(Queued(1)).Client.Queue.Position, 1u);
-        Same(stage.Seat().Client.Queue, null);
+        fixture.Client.Queued += places.Add;
+        fixture.Client.Join(new JoinOptions { Level = LevelType.Base }, outcome => views.Add(fixture.Client.Objects.Count));
+        Same(fixture.Hear(Queued(2)).Hear(Queued(1)).Client.Queue.Position, 1u);
+        Same(fixture.Seat().Client.Queue, null);
         Sequence(places.Select(place => place.Position), 2u, 1u);
         Sequence(views, 2);
     }
@@ -29,11 +29,11 @@ static class SeatingChecks
     [Check("lets a leave supersede a queued join, and reports a refused leave")]
     static void Superseded()
     {
-        Stage stage = new Stage().Welcome();
+        Fixture fixture = new Fixture().Welcome();
         var outcomes = new List<OutcomeKind>();
-        stage.Client.Join(new JoinOptions { Level = LevelType.Base }, outcome => outcomes.Add(outcome.Kind));
-        stage.Hear(Queued(1)).Client.Leave(outcome => outcomes.Add(outcome.Kind));
-        stage.Hear(Refusal(RequestKind.Leave, 0));
+        fixture.Client.Join(new JoinOptions { Level = LevelType.Base }, outcome => outcomes.Add(outcome.Kind));
+        fixture.Hear(Queued(1)).Client.Leave(outcome => outcomes.Add(outcome.Kind));
+        fixture.Hear(Refusal(RequestKind.Leave, 0));
         Sequence(outcomes, OutcomeKind.Superseded, OutcomeKind.Refused);
     }
 
@@ -41,13 +41,13 @@ static class SeatingChecks
     static void Rejoin()
     {
         var join = new JoinOptions { Level = LevelType.Base, Channel = 3, PartyKey = "friends", PartySize = 4, InstanceKey = "cave" };
-        Stage stage = Stage.Seated(join).End().WaitOutBackoff().Welcome();
+        Fixture fixture = Fixture.Seated(join).End().WaitOutBackoff().Welcome();
         var retries = new List<uint>();
-        stage.Client.Refused += refused => retries.Add(refused.RetryAfterMs);
-        Same(stage.Hear(Refusal(RequestKind.Join, 3000)).Pass(2999).Joins.Count(), 1);
+        fixture.Client.Refused += refused => retries.Add(refused.RetryAfterMs);
+        Same(fixture.Hear(Refusal(RequestKind.Join, 3000)).Pass(2999).Joins.Count(), 1);
         Sequence(retries, 3000u);
         Sequence(
-            stage.Pass(1).Joins.Select(sent => $"{sent.LevelType} [{sent.Channel}] {sent.Party.Key} {sent.Party.Size} {sent.InstanceKey}"),
+            fixture.Pass(1).Joins.Select(sent => $"{sent.LevelType} [{sent.Channel}] {sent.Party.Key} {sent.Party.Size} {sent.InstanceKey}"),
             "Base [] friends 4 cave",
             "Base [] friends 4 cave");
     }
@@ -55,12 +55,12 @@ static class SeatingChecks
     [Check("calls back only from a poll, even when the answer is known at once")]
     static void Deferred()
     {
-        Stage stage = new Stage().End();
+        Fixture fixture = new Fixture().End();
         var outcomes = new List<OutcomeKind>();
-        stage.Client.Join(new JoinOptions(), outcome => outcomes.Add(outcome.Kind));
-        stage.Client.Ping(outcome => outcomes.Add(outcome.Kind));
+        fixture.Client.Join(new JoinOptions(), outcome => outcomes.Add(outcome.Kind));
+        fixture.Client.Ping(outcome => outcomes.Add(outcome.Kind));
         Same(outcomes.Count, 0);
-        stage.Pass(0);
+        fixture.Pass(0);
         Sequence(outcomes, OutcomeKind.Disconnected, OutcomeKind.Disconnected);
     }
 }

@@ -43,11 +43,11 @@ static class SpawnerChecks
         player.Animation = 3;
         rig.Enter(2).Run();
         Same(rig.Local, player);
-        Same(player.Source, rig.Stage.Client.Objects[1]);
+        Same(player.Source, rig.Fixture.Client.Objects[1]);
         Near(player.transform.position.z, 7);
         Same(rig.BodyCount, 1);
 
-        rig.Stage.End().WaitOutBackoff().Welcome(resumed: true).Seat();
+        rig.Fixture.End().WaitOutBackoff().Welcome(resumed: true).Seat();
         Same(rig.Run().Local, player);
         Near(player.transform.position.z, 1);
         Same(player.Animation, 3);
@@ -65,9 +65,9 @@ static class SpawnerChecks
         List<string> heard = Rig.HeardBy(other);
         rig.Hear(new Tick { Slots = { 1 }, Dx = { 200 } }).Run(500);
         Near(other.transform.position.z, 2);
-        rig.Stage.End().WaitOutBackoff().Welcome(resumed: true).Seat();
+        rig.Fixture.End().WaitOutBackoff().Welcome(resumed: true).Seat();
         Same(rig.Run().Other, other);
-        Same(other.Source, rig.Stage.Client.Objects[2]);
+        Same(other.Source, rig.Fixture.Client.Objects[2]);
         Near(other.transform.position.z, 0);
 
         Same(rig.Enter(2).Run().BodyCount, 1);
@@ -100,7 +100,7 @@ static class SpawnerChecks
         var controller = hero.AddComponent<CharacterController>();
         Same(rig.Seat().Local.gameObject, hero);
         controller.Move(new Vector3(0, 0, 0.1f));
-        Same(rig.Run(100).Stage.Moves.Single().PosInfo.X, 110);
+        Same(rig.Run(100).Fixture.Moves.Single().PosInfo.X, 110);
 
         rig.Hear(Left).Run();
         Same(rig.Local == null && hero != null && hero.transform.parent == null && hero.name == "Hero", true);
@@ -186,11 +186,11 @@ static class SpawnerChecks
         {
             var frame = new ServerFrame { Packets = { new ServerPacket { Tick = tick } } };
             var data = new System.ArraySegment<byte>(frame.Encode());
-            rig.Stage.Socket.Events.Enqueue(new TransportEvent { Kind = TransportEventKind.Binary, Data = data });
+            rig.Fixture.Socket.Events.Enqueue(new TransportEvent { Kind = TransportEventKind.Binary, Data = data });
         }
         typeof(ZoneConnection).GetMethod("PollWithoutFrame", BindingFlags.Instance | BindingFlags.NonPublic)
             .Invoke(rig.Connection, null);
-        Same(made + rig.Stage.Socket.Events.Count, 0);
+        Same(made + rig.Fixture.Socket.Events.Count, 0);
         Same(rig.Run().Other != null && made == 1, true);
     }
 

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "fixture.h"
 
 // The address sanitizer reports every allocation here, whether by new or by malloc.
 static std::size_t allocations = 0;
@@ -19,28 +19,28 @@ static wire::Bytes crowd_tick(std::uint32_t number, std::uint32_t crowd) {
 }
 
 TEST("after the first, ticks that move 2,000 objects allocate nothing, with drawing and the player's own moves") {
-  Stage stage;
+  Fixture fixture;
   const std::size_t at_start = allocations;
-  stage.sit({kBase}, 2000);
+  fixture.sit({kBase}, 2000);
   EXPECT(allocations - at_start > 2000);
 
-  stage.recording = false;
-  stage.sent_count = 0;
+  fixture.recording = false;
+  fixture.sent_count = 0;
   std::size_t counted = 0;
   for (std::uint32_t number = 1; number <= 60; ++number) {
     const wire::Bytes bytes = crowd_tick(number, 2000);
     const std::size_t before = allocations;
     for (std::size_t at = 0; at < bytes.size(); at += 4096) {
-      stage.inbox->received(&bytes[at], std::min<std::size_t>(4096, bytes.size() - at), at + 4096 >= bytes.size());
+      fixture.inbox->received(&bytes[at], std::min<std::size_t>(4096, bytes.size() - at), at + 4096 >= bytes.size());
     }
-    stage.time_ms += 50;
+    fixture.time_ms += 50;
     // A slow frame now and then leaves ticks to pile up.
-    if (number % 10 < 8) stage.client.poll();
-    stage.client.move({100.0 + number});
-    for (const auto& entry : stage.client.objects()) stage.client.pose_of(entry.second);
+    if (number % 10 < 8) fixture.client.poll();
+    fixture.client.move({100.0 + number});
+    for (const auto& entry : fixture.client.objects()) fixture.client.pose_of(entry.second);
     if (number > 1) counted += allocations - before;
   }
   EXPECT_EQ(counted, 0);
-  EXPECT_EQ(stage.sent_count, 60);
-  EXPECT_EQ(stage.client.find(2)->pose.y, 52);
+  EXPECT_EQ(fixture.sent_count, 60);
+  EXPECT_EQ(fixture.client.find(2)->pose.y, 52);
 }

@@ -1,20 +1,20 @@
-#include "stage.h"
+#include "fixture.h"
 
 TEST("frames come out the same wherever they are cut, and whenever the client is polled") {
   const std::vector<wire::Bytes> frames = {Frame().seat(kBase, 0, 3).bytes(), Frame().step(50, 30).bytes()};
   for (std::size_t piece = 1; piece <= frames[0].size(); ++piece) {
-    Stage stage;
-    stage.connect();
+    Fixture fixture;
+    fixture.connect();
     std::size_t pieces = 0;
     for (const wire::Bytes& bytes : frames) {
       for (std::size_t at = 0; at < bytes.size(); at += piece) {
-        stage.inbox->received(&bytes[at], std::min(piece, bytes.size() - at), at + piece >= bytes.size());
-        if (++pieces % 3 == 0) stage.client.poll();
+        fixture.inbox->received(&bytes[at], std::min(piece, bytes.size() - at), at + piece >= bytes.size());
+        if (++pieces % 3 == 0) fixture.client.poll();
       }
     }
-    stage.client.poll();
-    EXPECT_EQ(stage.events(), "joined 1");
-    EXPECT(stage.client.objects().size() == 4 && stage.client.find(2)->pose.x == 30);
+    fixture.client.poll();
+    EXPECT_EQ(fixture.events(), "joined 1");
+    EXPECT(fixture.client.objects().size() == 4 && fixture.client.find(2)->pose.x == 30);
   }
 }
 
@@ -40,27 +40,27 @@ TEST("messages of 16 MiB pass, one after another") {
 }
 
 TEST("one byte more ends the link, and the client resumes") {
-  Stage stage;
-  stage.sit();
+  Fixture fixture;
+  fixture.sit();
   const wire::Bytes all(16 << 20);
-  stage.inbox->received(all.data(), all.size(), false);
-  stage.advance(0);
-  EXPECT_EQ(stage.events());
-  stage.inbox->received("x", 1, false);
-  stage.advance(0);
-  stage.advance(250);
-  EXPECT_EQ(stage.events(), "bad_frame pause 250");
-  EXPECT_EQ(stage.wire(), "close 4203", "open ws://a");
+  fixture.inbox->received(all.data(), all.size(), false);
+  fixture.advance(0);
+  EXPECT_EQ(fixture.events());
+  fixture.inbox->received("x", 1, false);
+  fixture.advance(0);
+  fixture.advance(250);
+  EXPECT_EQ(fixture.events(), "bad_frame pause 250");
+  EXPECT_EQ(fixture.wire(), "close 4203", "open ws://a");
 }
 
 TEST("whole messages that came before a close are read, and half of one is not") {
-  Stage stage;
-  stage.sit();
+  Fixture fixture;
+  fixture.sit();
   const wire::Bytes bytes = Frame().queued(3).bytes();
-  stage.inbox->received(bytes.data(), bytes.size(), true);
-  stage.inbox->received(bytes.data(), bytes.size(), false);
-  stage.drop(4101);
-  EXPECT_EQ(stage.events(), "queued 3", "left", "closed kicked");
+  fixture.inbox->received(bytes.data(), bytes.size(), true);
+  fixture.inbox->received(bytes.data(), bytes.size(), false);
+  fixture.drop(4101);
+  EXPECT_EQ(fixture.events(), "queued 3", "left", "closed kicked");
 }
 
 TEST("a frame that cannot be decoded, or that does not fit the view, starts a resume") {
@@ -72,10 +72,10 @@ TEST("a frame that cannot be decoded, or that does not fit the view, starts a re
   std::vector<wire::Bytes> messages = {{0x0a, 0x7f}};
   for (Frame& frame : misfits) messages.push_back(frame.left().bytes());
   for (const wire::Bytes& bytes : messages) {
-    Stage stage;
-    stage.sit();
-    stage.inbox->received(bytes.data(), bytes.size(), true);
-    stage.client.poll();
-    EXPECT_EQ(stage.events(), "bad_frame pause 250");
+    Fixture fixture;
+    fixture.sit();
+    fixture.inbox->received(bytes.data(), bytes.size(), true);
+    fixture.client.poll();
+    EXPECT_EQ(fixture.events(), "bad_frame pause 250");
   }
 }

@@ -77,13 +77,13 @@ function crash({ world, node }) {
   world.startNode(node.url);
 }
 
-export const LONE_MISHAPS = {
+export const LONE_NODE_FAULTS = {
   crash: { weight: 0.4, act: befall(crash) },
   restart: { weight: 0.3, act: befall(({ world, node }) => restart(world, node)) },
   loadElsewhere: { weight: 1, act: loadElsewhere },
 };
 
-export const MISHAPS = {
+export const NODE_FAULTS = {
   drain: { weight: 1, act: befall(({ world, node }) => inService(world).length > 1 && restart(world, node)) },
   kill: { weight: 0.6, act: anyNode(kill) },
   pause: { weight: 0.6, act: anyNode(({ world, node, dice }) => node.pause(dice.int(1, 2 * world.plan.leaseMs))) },

@@ -22,7 +22,7 @@ export function textGame(open = () => ({}), rest = {}) {
  * A zone with the levels "test" and "cave", which run one game. `act` runs code as a player's message would: inside
  * the hook, in whichever room they are in.
  */
-export function stage(open = () => ({}), { rules, cave, level, ...options } = {}) {
+export function fixture(open = () => ({}), { rules, cave, level, ...options } = {}) {
   const actions = [];
   const game = textGame(
     (room, view) => ({ message: (player) => actions.shift()(player, room, view), ...open(room, view) }),

@@ -1,6 +1,6 @@
 import type { Directory } from "./directory.js";
 
-/** Per link. Far more than is sent in `leaseMs`, after which a silent node is dead and its link is dropped. */
+/** Per stream. Far more than is sent in `leaseMs`, after which a silent node is dead and its stream is dropped. */
 const MAX_UNACKNOWLEDGED = 100_000;
 
 /** A message that has gone unacknowledged for this many heartbeats is sent again. */
@@ -17,7 +17,7 @@ export interface Envelope {
   readonly body?: string;
 }
 
-class Link {
+class Stream {
   sent = 0;
   received = 0;
   /** The bodies that await an ack, oldest first. The last has the sequence number `sent`. */
@@ -30,10 +30,10 @@ class Link {
  * Reliable delivery over Redis pub/sub, which loses messages when a connection drops. Each message arrives exactly once
  * and in order, until either node dies or `era` (see `View.era`) changes.
  */
-export class Links {
-  /** True once a full link has dropped a message. Delivery is no longer reliable, so this node must rejoin afresh. */
+export class Streams {
+  /** True once a full stream has dropped a message. Delivery is no longer reliable, so this node must rejoin afresh. */
   overflowed = false;
-  private readonly links = new Map<string, Link>();
+  private readonly streams = new Map<string, Stream>();
   private readonly dead = new Set<string>();
 
   constructor(
@@ -45,7 +45,7 @@ export class Links {
 
   /** Every node that this one has sent to or heard from, except those marked dead. */
   get nodes(): string[] {
-    return [...this.links.keys()];
+    return [...this.streams.keys()];
   }
 
   isDead(node: string): boolean {
@@ -57,62 +57,62 @@ export class Links {
       queueMicrotask(() => this.deliver(to, body));
       return;
     }
-    const link = this.linkTo(to);
-    if (!link) return;
-    if (link.unacknowledged.length >= MAX_UNACKNOWLEDGED) this.overflowed = true;
+    const stream = this.streamTo(to);
+    if (!stream) return;
+    if (stream.unacknowledged.length >= MAX_UNACKNOWLEDGED) this.overflowed = true;
     else {
-      link.unacknowledged.push(body);
-      this.transmit(to, link, ++link.sent, body);
+      stream.unacknowledged.push(body);
+      this.transmit(to, stream, ++stream.sent, body);
     }
   }
 
   receive({ era, from, to, ack, sequence, body }: Envelope): void {
-    const link = era === this.era && to === this.self ? this.linkTo(from) : undefined;
-    if (!link) return;
-    const newlyAcknowledged = link.unacknowledged.length - (link.sent - ack);
+    const stream = era === this.era && to === this.self ? this.streamTo(from) : undefined;
+    if (!stream) return;
+    const newlyAcknowledged = stream.unacknowledged.length - (stream.sent - ack);
     if (newlyAcknowledged > 0) {
-      link.unacknowledged.splice(0, newlyAcknowledged);
-      link.heartbeatsWithoutAck = 0;
+      stream.unacknowledged.splice(0, newlyAcknowledged);
+      stream.heartbeatsWithoutAck = 0;
     }
     if (body === undefined) return;
-    link.owesAck = true;
+    stream.owesAck = true;
     // A message after a gap is dropped. The sender resends it, along with the missing ones.
-    if (sequence !== link.received + 1) return;
-    link.received++;
+    if (sequence !== stream.received + 1) return;
+    stream.received++;
     this.deliver(from, body);
   }
 
   /** Runs once per heartbeat. Resends messages that seem lost, and sends the acks that no other message has carried. */
   resendAndAck(): void {
-    for (const [to, link] of this.links) {
-      const { unacknowledged, sent } = link;
-      link.heartbeatsWithoutAck = unacknowledged.length > 0 ? link.heartbeatsWithoutAck + 1 : 0;
-      if (link.heartbeatsWithoutAck >= RESEND_HEARTBEATS) {
-        link.heartbeatsWithoutAck = 0;
+    for (const [to, stream] of this.streams) {
+      const { unacknowledged, sent } = stream;
+      stream.heartbeatsWithoutAck = unacknowledged.length > 0 ? stream.heartbeatsWithoutAck + 1 : 0;
+      if (stream.heartbeatsWithoutAck >= RESEND_HEARTBEATS) {
+        stream.heartbeatsWithoutAck = 0;
         for (const [index, body] of unacknowledged.entries()) {
-          this.transmit(to, link, sent - unacknowledged.length + index + 1, body);
+          this.transmit(to, stream, sent - unacknowledged.length + index + 1, body);
         }
       }
-      if (link.owesAck) this.transmit(to, link);
+      if (stream.owesAck) this.transmit(to, stream);
     }
   }
 
-  /** Drops the link for good. If the node comes back, it uses a new name. */
+  /** Drops the stream for good. If the node comes back, it uses a new name. */
   markDead(node: string): void {
     this.dead.add(node);
-    this.links.delete(node);
+    this.streams.delete(node);
   }
 
-  private linkTo(node: string): Link | undefined {
+  private streamTo(node: string): Stream | undefined {
     if (this.dead.has(node)) return undefined;
-    const link = this.links.get(node) ?? new Link();
-    this.links.set(node, link);
-    return link;
+    const stream = this.streams.get(node) ?? new Stream();
+    this.streams.set(node, stream);
+    return stream;
   }
 
-  private transmit(to: string, link: Link, sequence?: number, body?: string): void {
-    link.owesAck = false;
-    const envelope: Envelope = { era: this.era, from: this.self, to, ack: link.received, sequence, body };
+  private transmit(to: string, stream: Stream, sequence?: number, body?: string): void {
+    stream.owesAck = false;
+    const envelope: Envelope = { era: this.era, from: this.self, to, ack: stream.received, sequence, body };
     this.directory.send(to, JSON.stringify(envelope));
   }
 }

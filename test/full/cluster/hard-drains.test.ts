@@ -60,7 +60,7 @@ test("a drain into a build that lacks a level closes only that level's players",
   await drain(fleet.nodes[0]);
   expect((await Promise.all(closes)).map(({ cause }) => cause.reason)).toEqual(doomed.map(() => "shutdown"));
   await expectWhole(fleet.nodes.slice(1), others);
-  expect(others.flatMap(({ mishaps }) => mishaps)).toEqual([]);
+  expect(others.flatMap(({ problems }) => problems)).toEqual([]);
 });
 
 test("1,000 channels of one player are listed to 100 players at once, and then all ride through a drain", async () => {
@@ -110,7 +110,7 @@ test("while saves fail, a switch to another node is refused, and a login there i
   expect([refused.reason, ada.client.seat.channel, await add(ada, 1)]).toEqual([RefusalReason.UNAVAILABLE, 0, 6]);
   const again = await fleet.connect("ada", 1);
   expect((await again.client.join({ level: 1, channel: 1 })).seat.channel).toBe(0);
-  expect([await add(again, 1), again.mishaps]).toEqual([7, []]);
+  expect([await add(again, 1), again.problems]).toEqual([7, []]);
 
   await fleet.storage.call("ACL", "SETUSER", "default", "+hset");
   await expect
@@ -137,7 +137,7 @@ test("through a rolling change of gameVersion, clients play only on nodes of the
   await drain(fleet.nodes[0]);
   expect((await Promise.all(closes)).map(({ reason }) => reason)).toEqual(["wrong_version", "wrong_version"]);
   await expectWhole(fleet.nodes.slice(1), [fresh, any]);
-  expect([...fresh.mishaps, ...any.mishaps]).toEqual([]);
+  expect([...fresh.problems, ...any.problems]).toEqual([]);
 });
 
 test("10,000 level timers cost Redis only what changes, and a follower's events go in batches", async () => {

@@ -2,7 +2,7 @@ import { defineGame } from "../../../src/index.js";
 import { testGame } from "../../../src/testing/index.js";
 
 /** The level "test" with these settings, beside a roomy "town". */
-export function stage(level = {}, { hooks = () => ({}), ...options } = {}) {
+export function fixture(level = {}, { hooks = () => ({}), ...options } = {}) {
   const game = defineGame({ open: (room) => hooks(room) });
   const zone = testGame(game, { level, otherLevels: [{ type: 2, name: "town", game }], ...options });
   const joinAll = async (count, request) => {

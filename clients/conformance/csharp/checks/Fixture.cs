@@ -25,7 +25,7 @@ sealed class ScriptedSocket : ITransport
 }
 
 /// <summary>A client on scripted sockets and a virtual clock.</summary>
-sealed class Stage
+sealed class Fixture
 {
     public const ulong StartServerMs = 50000;
 
@@ -36,7 +36,7 @@ sealed class Stage
     public double Random = 1;
     double nowMs = 1000;
 
-    public Stage(ConnectOptions options = default(ConnectOptions))
+    public Fixture(ConnectOptions options = default(ConnectOptions))
     {
         Client = new ZoneClient(new Platform { NowMs = () => nowMs, Random = () => Random, OpenTransport = Open });
         Client.Reconnecting += Reconnects.Add;
@@ -57,14 +57,14 @@ sealed class Stage
     /// <summary>Where the object that is not the player is drawn.</summary>
     public ZonePose Drawn => Client.PoseOf(Client.Objects[2]);
 
-    public static Stage Seated(JoinOptions join = default(JoinOptions))
+    public static Fixture Seated(JoinOptions join = default(JoinOptions))
     {
-        Stage stage = new Stage().Welcome();
-        stage.Client.Join(join);
-        return stage.Seat();
+        Fixture fixture = new Fixture().Welcome();
+        fixture.Client.Join(join);
+        return fixture.Seat();
     }
 
-    public Stage Welcome(bool resumed = false)
+    public Fixture Welcome(bool resumed = false)
     {
         Happen(new TransportEvent { Kind = TransportEventKind.Opened });
         var welcome = new Welcome { ObjectId = 1, ResumeKey = $"key-{Sockets.Count}", Resumed = resumed };
@@ -72,7 +72,7 @@ sealed class Stage
     }
 
     /// <summary>Answers any join, with the player at x 100, and object 2 at the origin in slot 1.</summary>
-    public Stage Seat()
+    public Fixture Seat()
     {
         var seat = new Joined { LevelType = LevelType.Base, Visit = 7, TickMs = 50, TopSpeedCmPerSecond = 800 };
         seat.RequestId = Joins.LastOrDefault()?.RequestId ?? 0;
@@ -82,31 +82,31 @@ sealed class Stage
     }
 
     /// <summary>Object 2 moves, in the tick that many milliseconds after the baseline.</summary>
-    public Stage Step(uint atMs, int dx, int dyaw = 0) => Hear(new ServerPacket
+    public Fixture Step(uint atMs, int dx, int dyaw = 0) => Hear(new ServerPacket
     {
         Tick = new Tick { ServerTimeMs = StartServerMs + atMs, Slots = { 1 }, Dx = { dx }, Dyaw = { dyaw } },
     });
 
-    public Stage Hear(params ServerPacket[] packets)
+    public Fixture Hear(params ServerPacket[] packets)
     {
         var frame = new ServerFrame();
         frame.Packets.AddRange(packets);
         return Happen(new TransportEvent { Kind = TransportEventKind.Binary, Data = new ArraySegment<byte>(frame.Encode()) });
     }
 
-    public Stage End(int code = 1006) => Happen(new TransportEvent { Kind = TransportEventKind.Closed, CloseCode = code });
+    public Fixture End(int code = 1006) => Happen(new TransportEvent { Kind = TransportEventKind.Closed, CloseCode = code });
 
-    public Stage WaitOutBackoff() => Pass(Reconnects.Last().DelayMs);
+    public Fixture WaitOutBackoff() => Pass(Reconnects.Last().DelayMs);
 
     /// <summary>One frame of the game, this long after the last.</summary>
-    public Stage Pass(double ms)
+    public Fixture Pass(double ms)
     {
         nowMs += ms;
         Client.Poll();
         return this;
     }
 
-    public Stage Happen(TransportEvent next)
+    public Fixture Happen(TransportEvent next)
     {
         Socket.Events.Enqueue(next);
         return Pass(0);

@@ -9,7 +9,7 @@ const HOOKS = {
 };
 
 /** One room as the game knows it. It fails the run if hooks come unpaired or out of order. */
-export class Stage {
+export class ObservedRoom {
   readonly npcs = [];
   readonly name: string;
   /** Kept by `pack` and `unpack`, so it names the room on every node that runs it. */
@@ -25,7 +25,7 @@ export class Stage {
   ) {
     this.identity = node.world.serial();
     this.name = `${node.url}/${level.name}/${room.channel}#${this.identity}`;
-    node.stages.add(this);
+    node.observedRooms.add(this);
   }
 
   get players() {
@@ -49,8 +49,8 @@ export class Stage {
 
   private close() {
     this.closed = true;
-    this.node.stages.delete(this);
-    this.node.closedStages.push(this);
+    this.node.observedRooms.delete(this);
+    this.node.closedRooms.push(this);
     if (this.states.size > 0) this.node.world.fail(`${this.name} closed with a join that had no leave`);
   }
 }

@@ -10,15 +10,15 @@ import type { Askers, ClientRequest, Transfer } from "./transfer.js";
 export interface SeatListener {
   readonly player: RoomPlayer;
   readonly requests: { readonly openJoin: ClientRequest | undefined; add(request: SeatRequest): void };
-  mayMerge(seat: ClaimedSeat): boolean;
+  mayMerge(seat: AcceptedSeat): boolean;
   settled(): Promise<void>;
   enterIfReady(): void;
-  entered(membership: Membership, joinedSent: boolean): void;
-  exited(membership: Membership, departure: Departure): void;
+  entered(stay: RoomStay, joinedSent: boolean): void;
+  exited(stay: RoomStay, departure: Departure): void;
 }
 
 /** A seat on this node, from when a player claims it until it is released. */
-export class ClaimedSeat implements Occupant {
+export class AcceptedSeat implements Occupant {
   /** Undefined if the grant had already lapsed. */
   readonly hosted: HostedSeat | undefined;
   leaving = false;
@@ -52,8 +52,8 @@ export class ClaimedSeat implements Occupant {
   }
 }
 
-/** A player in a room, from the `join` command until the `exited` event. */
-export class Membership implements MemberEvents {
+/** A player in a room, from the `join` call until the `exited` event. */
+export class RoomStay implements MemberEvents {
   readonly member: Member;
   /** Where they stood when they exited. */
   lastPosition: Pose | undefined;
@@ -64,7 +64,7 @@ export class Membership implements MemberEvents {
 
   constructor(
     private readonly listener: SeatListener,
-    readonly seat: ClaimedSeat,
+    readonly seat: AcceptedSeat,
     readonly room: RoomPort,
     /** What brought them here. */
     readonly transfer: Transfer,

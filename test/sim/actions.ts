@@ -1,6 +1,6 @@
 // What the game does: to a player, or `alone` to its room.
 
-import { doDeed } from "./game.js";
+import { doAction } from "./game.js";
 import { putItem, RECEIVE, takeItem } from "./items.js";
 
 const MAX_NPCS = 4;
@@ -20,9 +20,9 @@ export function postUpdate(node, contact) {
   });
 }
 
-function updateAndSave({ stage, player, world }) {
+function updateAndSave({ observed, player, world }) {
   const update = world.ledger.update(player);
-  void world.expectSettled("a save", stage.node, player.save()).then((saved) => {
+  void world.expectSettled("a save", observed.node, player.save()).then((saved) => {
     if (saved) world.ledger.acknowledge(player.account, update);
   });
 }
@@ -34,35 +34,35 @@ const savesLevelsWithRooms = ({ plan }) => plan.database && !plan.store && !plan
 
 const anyAccount = ({ dice, clients }) => dice.pick(clients).account;
 
-function trade({ stage, player, world, dice }) {
-  const partner = dice.pick(stage.players);
+function trade({ observed, player, world, dice }) {
+  const partner = dice.pick(observed.players);
   if (canKeepItems(world, player, partner)) putItem(partner.data, takeItem(world, player.data));
 }
 
 /** To a player in any room of the node, or to one who was in one when the game last saw them. */
-function give({ stage, player, world, dice }) {
-  const friend = stage.friend ?? dice.pick(dice.pick([...stage.node.stages])?.players ?? []);
-  stage.friend = dice.chance(0.5) ? friend : undefined;
+function give({ observed, player, world, dice }) {
+  const friend = observed.friend ?? dice.pick(dice.pick([...observed.node.observedRooms])?.players ?? []);
+  observed.friend = dice.chance(0.5) ? friend : undefined;
   if (!canKeepItems(world, player, friend)) return;
   const item = takeItem(world, player.data);
   const posted = friend.post(({ data }) => putItem(data, item));
   void world
-    .expectSettled("a gift", stage.node, posted)
+    .expectSettled("a gift", observed.node, posted)
     .then((ran) => ran || world.database.items.undelivered.add(item));
 }
 
-function mail({ stage, room, player, world }) {
+function mail({ observed, room, player, world }) {
   const account = anyAccount(world);
   if (!world.keepsCommands || !account || !canKeepItems(world, player)) return;
-  world.expectSettled("mail", stage.node, room.call(account, RECEIVE, { item: takeItem(world, player.data) }));
+  world.expectSettled("mail", observed.node, room.call(account, RECEIVE, { item: takeItem(world, player.data) }));
 }
 
-function deposit({ stage, player, world }) {
+function deposit({ observed, player, world }) {
   if (savesLevelsWithRooms(world) && canKeepItems(world, player))
-    stage.level.send({ put: takeItem(world, player.data) });
+    observed.level.send({ put: takeItem(world, player.data) });
 }
 
-function withdraw({ stage: { level, node }, player, world }) {
+function withdraw({ observed: { level, node }, player, world }) {
   if (!savesLevelsWithRooms(world) || !canKeepItems(world, player)) return;
   const item = level.state.items.find((each) => !node.withdrawn.has(each));
   if (!item) return;
@@ -72,14 +72,14 @@ function withdraw({ stage: { level, node }, player, world }) {
 }
 
 /** The level makes an item, and keeps it or pays it by a command. The answer is that item. */
-function askForItem({ stage: { level, node }, player, world, dice }) {
+function askForItem({ observed: { level, node }, player, world, dice }) {
   const { plan, database } = world;
   const make = world.serial();
   const payTo = plan.database && !plan.store && dice.chance(0.7) ? anyAccount(world) : undefined;
   if (dice.chance(0.3)) return level.send({ make, payTo });
   const question = { what: "a question", node };
   if (!node.dead) world.promised.add(question);
-  player.home.journal.onUndo(() => world.promised.delete(question));
+  player.context.journal.onUndo(() => world.promised.delete(question));
   level.ask({ make, payTo }, (answer) => {
     if (node.dead) return;
     if (!world.promised.delete(question)) world.fail(`The question for item ${make} was answered twice`);
@@ -108,23 +108,23 @@ function transfer({ player, world, dice }) {
   player.transfer(destination, () => ++refusals > 1 && world.fail(`A transfer of ${player.name} was refused twice`));
 }
 
-function spawn({ stage, room, world, dice }) {
-  if (stage.npcs.length >= MAX_NPCS) stage.npcs.shift().despawn();
+function spawn({ observed, room, world, dice }) {
+  if (observed.npcs.length >= MAX_NPCS) observed.npcs.shift().despawn();
   const npc = room.spawn({ type: 2, position: anywhere(dice) });
   world.ledger.created(npc.id);
-  stage.npcs.push(npc);
+  observed.npcs.push(npc);
 }
 
 /** The check of views reads `simRule`, and not the engine's own record. */
-function hide({ stage, player, dice }) {
-  const object = dice.pick([player, ...stage.npcs.filter(({ present }) => present)]);
+function hide({ observed, player, dice }) {
+  const object = dice.pick([player, ...observed.npcs.filter(({ present }) => present)]);
   const before = object.simRule;
-  object.home.journal.onUndo(() => Object.assign(object, { simRule: before }));
+  object.context.journal.onUndo(() => Object.assign(object, { simRule: before }));
   object.simRule = dice.pick([undefined, () => false, ({ id }) => id % 2n === 0n]);
   object.setVisibility(object.simRule);
 }
 
-function tellLevel({ stage: { level }, world, dice }) {
+function tellLevel({ observed: { level }, world, dice }) {
   if (dice.chance(0.2)) return level.send("throw");
   world.ledger.events.set(level.name, (world.ledger.events.get(level.name) ?? 0) + 1);
   if (dice.chance(0.5)) return level.ask("events", () => undefined);
@@ -132,20 +132,20 @@ function tellLevel({ stage: { level }, world, dice }) {
 }
 
 /** Numbered, so that a client can tell if it misses one or gets another room's. */
-function broadcast({ stage, room }) {
-  room.broadcast({ value: `${stage.name} ${++stage.broadcasts}` });
+function broadcast({ observed, room }) {
+  room.broadcast({ value: `${observed.name} ${++observed.broadcasts}` });
 }
 
-function setTimer({ stage, room, dice }) {
+function setTimer({ observed, room, dice }) {
   const job = () => {
-    stage.heard("timer");
-    if (dice.chance(0.5)) doDeed(stage);
+    observed.heard("timer");
+    if (dice.chance(0.5)) doAction(observed);
   };
   room[dice.pick(["after", "after", "every"])](dice.int(500, 4000), job);
 }
 
 /** These leave every player where they are. */
-export const GENTLE_DEEDS = {
+export const GENTLE_ACTIONS = {
   update: { weight: 3, act: ({ player, world }) => world.ledger.update(player) },
   updateAndSave: { weight: 3, act: updateAndSave },
   trade: { weight: 4, act: trade },
@@ -154,19 +154,19 @@ export const GENTLE_DEEDS = {
   deposit: { weight: 2, act: deposit },
   withdraw: { weight: 2, act: withdraw },
   askForItem: { weight: 3, act: askForItem },
-  postUpdate: { weight: 2, act: ({ stage, player }) => postUpdate(stage.node, player) },
+  postUpdate: { weight: 2, act: ({ observed, player }) => postUpdate(observed.node, player) },
   setState: { weight: 1, act: ({ player, dice }) => player.setState({ value: `hp ${dice.int(0, 3)}` }) },
   hide: { weight: 2, act: hide },
   send: { weight: 1, act: ({ player }) => player.send({ value: "" }) },
   sendTo: { weight: 1, alone: true, act: ({ room, dice }) => room.sendTo({ name: `c${dice.int(0, 5)}` }, {}) },
   broadcast: { weight: 3, alone: true, act: broadcast },
   spawn: { weight: 2, alone: true, act: spawn },
-  moveNpc: { weight: 2, alone: true, act: ({ stage, dice }) => dice.pick(stage.npcs)?.moveTo(anywhere(dice)) },
+  moveNpc: { weight: 2, alone: true, act: ({ observed, dice }) => dice.pick(observed.npcs)?.moveTo(anywhere(dice)) },
   tellLevel: { weight: 2, alone: true, act: tellLevel, always: true },
 };
 
-export const DEEDS = {
-  ...GENTLE_DEEDS,
+export const ACTIONS = {
+  ...GENTLE_ACTIONS,
   teleport: { weight: 2, act: ({ player, dice }) => player.teleport(anywhere(dice)) },
   transfer: { weight: 5, act: transfer },
   kick: { weight: 1, act: ({ player }) => player.kick() },

@@ -125,9 +125,9 @@ export async function connected(options = {}, welcomeFields = {}) {
 }
 
 export async function seated(options = {}, join = { level: LevelType.BASE }) {
-  const stage = await connected(options);
-  const joining = stage.client.join(join);
-  stage.peer.send(seat({ requestId: (await stage.peer.next()).join.requestId }));
+  const fixture = await connected(options);
+  const joining = fixture.client.join(join);
+  fixture.peer.send(seat({ requestId: (await fixture.peer.next()).join.requestId }));
   await joining;
-  return stage;
+  return fixture;
 }

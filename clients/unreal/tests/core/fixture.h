@@ -6,14 +6,14 @@
 #include "../frames.h"
 
 /// A client under a virtual clock, whose server is the test.
-class Stage : public zoneline::Platform, public zoneline::Listener {
+class Fixture : public zoneline::Platform, public zoneline::Listener {
  public:
   double time_ms = 0;
   double jitter = 1;
   /// The open socket's, or null.
   zoneline::Inbox* inbox = nullptr;
   std::function<void()> when_spawned;
-  /// Without it, nothing in the stage allocates.
+  /// Without it, nothing in the fixture allocates.
   bool recording = true;
   int sent_count = 0;
 
@@ -87,17 +87,17 @@ class Stage : public zoneline::Platform, public zoneline::Listener {
 
  private:
   struct Socket : zoneline::Socket {
-    Stage& stage;
-    explicit Socket(Stage& owner) : stage(owner) { stage.inbox = &inbox; }
-    ~Socket() override { stage.inbox = nullptr; }
+    Fixture& fixture;
+    explicit Socket(Fixture& owner) : fixture(owner) { fixture.inbox = &inbox; }
+    ~Socket() override { fixture.inbox = nullptr; }
     void close(int code) override {
       if (!inbox.ending() || inbox.ending()->reason == zoneline::CloseReason::kBadFrame) {
-        stage.wire_.push_back("close " + text_of(code));
+        fixture.wire_.push_back("close " + text_of(code));
       }
     }
     void send(const std::uint8_t* data, std::size_t size) override {
-      stage.sent_count += 1;
-      if (stage.recording) stage.wire_.push_back(summary_of(data, size));
+      fixture.sent_count += 1;
+      if (fixture.recording) fixture.wire_.push_back(summary_of(data, size));
     }
   };
 

@@ -1,7 +1,7 @@
 // What a cluster promises when an ordinary operation meets an ordinary fault.
 
 import { CloseCode } from "../../../src/gen/zoneline/v1/codes_pb.js";
-import { restart, startOutage } from "../mishaps.js";
+import { restart, startOutage } from "../node-faults.js";
 import { heal } from "./cluster.js";
 import { finish, letEveryoneGo } from "./endings.js";
 import { DRAIN_MS, NODES, seatCrowd } from "./promises.js";

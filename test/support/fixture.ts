@@ -3,7 +3,7 @@ import { testGame } from "../../src/testing/index.js";
 import { puppetGame } from "./puppet.js";
 
 /** A zone with no sockets whose first level, "test", runs a puppet game. */
-export function stage({ hooks, rules, ...options } = {}) {
+export function fixture({ hooks, rules, ...options } = {}) {
   const { game, rooms } = puppetGame(hooks, rules);
   const zone = testGame(game, options);
   return {
