@@ -113,7 +113,10 @@ test("under dev, two tabs are two accounts with their own characters, and an edi
 
 test("a studio's types hold, and the reference's samples compile", () => {
   const folder = join(project, ".types");
-  const samples = [...read(ROOT, "docs/game-api.md").matchAll(/^```ts\n(.*?)^```/gms)];
+  const pages = "game-api movement visibility level-state shared-handlers testing requests records patches accounts";
+  const samples = pages
+    .split(" ")
+    .flatMap((page) => [...read(ROOT, `docs/${page}.md`).matchAll(/^```ts\n(.*?)^```/gms)]);
   expect(samples).not.toEqual([]);
   cpSync(new URL("dice", import.meta.url), folder, { recursive: true });
   cpSync(new URL("studio-types.ts", import.meta.url), join(folder, "studio-types.ts"));

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { describe, expect, test } from "vitest";
-import { shared } from "../../examples/shop/shop.js";
 import { CloseCode, copyValue, decodeValue, defineGame, encodeValue } from "../../src/index.js";
 import { authenticate } from "../accounts/store.js";
 import { folderWith } from "../support/cli.js";
 import { startServer } from "../support/server.js";
+import { shared } from "../support/shop.js";
 import { greet } from "../support/socket-player.js";
 import { admin, TOKEN } from "./operator.js";
 

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { shared } from "../../../examples/shop/shop.js";
 import { CloseCode } from "../../../src/index.js";
 import { answerTo, authenticate } from "../../accounts/store.js";
 import { openSql } from "../../database/suite.js";
 import { admin, TOKEN } from "../../ops/operator.js";
 import { folderWith } from "../../support/cli.js";
 import { startSettledRedis } from "../../support/redis.js";
+import { shared } from "../../support/shop.js";
 import { greet } from "../../support/socket-player.js";
 import { startNode } from "./fleet.js";
 

@@ -21,7 +21,7 @@ const DATABASES = {
 async function startShops(database) {
   const redis = await startSettledRedis();
   const levels = [{ type: 1, name: "base", game: "field", capacity: 5 }];
-  const config = { hooks: join(ROOT, "examples/shop/shop.ts"), levels, database };
+  const config = { hooks: join(ROOT, "test/support/shop.ts"), levels, database };
   const file = join(folderWith({ "zoneline.json": JSON.stringify(config) }), "zoneline.json");
   const env = { ZONELINE_JWT_SECRET: SECRET, ZONELINE_ADMIN_TOKEN: TOKEN };
   const start = async () => {

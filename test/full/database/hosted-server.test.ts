@@ -1,12 +1,12 @@
 // A whole server on a database that fails over, is far away or is slow.
 
 import { expect, onTestFinished, test } from "vitest";
-import { shared } from "../../../examples/shop/shop.js";
 import { defineGame } from "../../../src/index.js";
 import { answerTo, authenticate } from "../../accounts/store.js";
 import { load, openSql, store } from "../../database/suite.js";
 import { query, startPostgres, startProxy } from "../../support/postgres.js";
 import { startServer } from "../../support/server.js";
+import { shared } from "../../support/shop.js";
 import { greet } from "../../support/socket-player.js";
 
 test("when a standby that lacks the last logins is promoted, the room plays on and all that it holds is saved", async () => {
