@@ -4,6 +4,7 @@ import { version } from "../server/version.js";
 import { botsCommand } from "./bots/command.js";
 import { devCommand } from "./dev/command.js";
 import { initCommand } from "./init.js";
+import { k6Command } from "./k6/command.js";
 import { migrateCommand } from "./migrate.js";
 import { serveCommand } from "./serve.js";
 import { terrainCommand } from "./terrain.js";
@@ -18,6 +19,7 @@ const program = new Command("zoneline")
   .addCommand(serveCommand())
   .addCommand(migrateCommand())
   .addCommand(botsCommand())
+  .addCommand(k6Command())
   .addCommand(terrainCommand())
   .addCommand(tokenCommand());
 

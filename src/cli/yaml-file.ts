@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { type Document, isPair, isSeq, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { SettingError } from "../server/options.js";
+import { readText } from "./text-file.js";
 import { expandVariables } from "./variables.js";
 
 /** Ten aliases for each of the 10,000 levels allowed. Nested aliases that expand exponentially soon exceed it. */
@@ -37,9 +37,8 @@ function expand(document: Document): void {
 
 export async function readYaml(file: string): Promise<YamlFile> {
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
-    // YAML lets a lone CR end a line, but the parser would run a comment on through it.
-    const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
+    // YAML lets a lone CR end a line, but the parser would run a comment on through it. `readText` leaves none.
+    const document = parseDocument(await readText(file), { merge: true, logLevel: "error" });
     if (document.errors.length > 0) throw document.errors[0];
     expand(document);
     const values = document.toJS({ maxAliasCount: MAX_ALIASES });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { defineGame } from "../../src/index.js";
 import { scriptedServer, seat, welcome } from "../client/fixture.js";
+import { folderWith } from "../support/cli.js";
 import { metricsReach, startServer } from "../support/server.js";
 import { startFleet } from "./cluster/fleet.js";
 
@@ -16,9 +17,9 @@ async function load(flags, env = {}) {
   const folder = await mkdtemp(join(tmpdir(), "zoneline-k6-test-"));
   onTestFinished(() => rm(folder, { recursive: true }));
   const file = join(folder, "summary.json");
-  const args = ["run", "--silent", "load", "--", ...flags.split(" "), "--", "--quiet", `--summary-export=${file}`];
+  const args = ["dist/cli/main.js", "k6", ...flags.split(" "), "--", "--quiet", `--summary-export=${file}`];
   const { code, stderr } = await new Promise((resolve) => {
-    execFile("npm", args, { env: { ...process.env, ...env } }, (error, _, stderr) =>
+    execFile(process.execPath, args, { env: { ...process.env, ...env } }, (error, _, stderr) =>
       resolve({ code: error?.code ?? 0, stderr }),
     );
   });
@@ -38,9 +39,17 @@ test("walkers and churners log in with tokens, pass the thresholds, and leave no
   await metricsReach(server, { zoneline_connections: 0, 'zoneline_channels{level="base"}': 0 });
 });
 
-test("the latency thresholds can fail", async () => {
-  const server = await startServer();
-  const run = await load(`--url ${server.url} --walkers 2 --churners 0 --duration 4 --join-ms 0 --echo-ms 0`);
+test("players log in with a studio's tokens, and the latency thresholds can fail", async () => {
+  const accounts = new Set();
+  const game = defineGame({ open: () => ({ join: (player) => void accounts.add(player.account) }) });
+  const authenticate = ({ token }) => ({ account: `[${token}]` });
+  const server = await startServer({ authenticate, gameVersion: "2", levels: [{ type: 1, name: "base", game }] });
+  const tokens = join(folderWith({ "tokens.txt": "\ufeffada\r\n\r\nada\r\n bob \r\n" }), "tokens.txt");
+  const flags = `--url ${server.url} --tokens ${tokens} --game-version 2 --churners 0 --duration 4`;
+  const tooFew = await load(`${flags} --walkers 3`);
+  expect(tooFew).toMatchObject({ code: 1, stderr: expect.stringMatching(/3 players need a token each.* has 2/) });
+  const run = await load(`${flags} --walkers 2 --join-ms 0 --echo-ms 0`);
+  expect([...accounts].sort()).toEqual(["[ada]", "[bob]"]);
   expect(run).toMatchObject({ code: thresholdsFailed, failed: ["zoneline_echo_time", "zoneline_join_time"] });
 });
 

@@ -33,7 +33,7 @@ export function botsCommand(): Command {
     .action(runBots);
 }
 
-async function runBots(flags: Flags, command: Command): Promise<void> {
+async function runBots(flags: Flags): Promise<void> {
   const swarm = new Swarm({
     count: flags.count,
     urls: flags.url,
@@ -56,11 +56,11 @@ async function runBots(flags: Flags, command: Command): Promise<void> {
   const problem = await Promise.race([swarm.start(), interrupted]);
   if (!problem) await Promise.race([interrupted, swarm.spent, elapse(flags.duration)]);
   endProgress();
-  if (problem) command.error(cannotConnect(flags.url, problem));
+  if (problem) throw new Error(cannotConnect(flags.url, problem, "--script"));
 
   const [text, failure] = [summary(swarm), failureOf(swarm)];
   await Promise.all([swarm.stop(), new Promise((resolve) => process.stdout.write(text, resolve))]);
-  if (failure) command.error(`error: ${failure}`);
+  if (failure) throw new Error(failure);
   // The script may have left timers or sockets open.
   process.exit();
 }

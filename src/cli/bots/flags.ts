@@ -20,13 +20,13 @@ export function urlOption(): Option {
     });
 }
 
-const hints: Partial<Record<CloseReason, string>> = {
-  unreachable: "\nStart a server with `zoneline serve`, or name one with --url.",
-  unauthorized: "\nSet ZONELINE_JWT_SECRET to the server's secret, or give a `token` function with --script.",
-};
-
-export function cannotConnect(urls: string[], { reason, detail }: Closed): string {
-  return `error: cannot connect to ${urls.join(" or ")}: ${reason}${detail ? ` (${detail})` : ""}${hints[reason] ?? ""}`;
+/** `tokenFlag` is the flag that gives a studio's own tokens. */
+export function cannotConnect(urls: string[], { reason, detail }: Closed, tokenFlag: string): string {
+  const hints: Partial<Record<CloseReason, string>> = {
+    unreachable: "\nStart a server with `zoneline serve`, or name one with --url.",
+    unauthorized: `\nSet ZONELINE_JWT_SECRET to the server's secret, or give your own tokens with ${tokenFlag}.`,
+  };
+  return `cannot connect to ${urls.join(" or ")}: ${reason}${detail ? ` (${detail})` : ""}${hints[reason] ?? ""}`;
 }
 
 export function levelOption(): Option {

@@ -1,5 +1,5 @@
 import { WebSocket } from "k6/websockets";
-import type { Cancel, Clock, Socket } from "../../src/client/index.js";
+import type { Cancel, Clock, Socket } from "../../client/index.js";
 
 const open = 1;
 const abnormalClosure = 1006;

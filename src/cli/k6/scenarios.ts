@@ -1,16 +1,17 @@
+// The script that k6 runs, once `command.ts` has bundled it.
 import "./text-encoding.js";
 import { SharedArray } from "k6/data";
 import execution from "k6/execution";
 import { Counter, Trend } from "k6/metrics";
-import { Walker } from "../../src/cli/bots/walker.js";
-import { createZoneClient, type Outcome, RefusalReason, type ZoneClient } from "../../src/client/index.js";
+import { createZoneClient, type Outcome, RefusalReason, type ZoneClient } from "../../client/index.js";
+import { Walker } from "../bots/walker.js";
 import { clock, K6Socket } from "./platform.js";
 import type { Settings } from "./settings.js";
 
 declare function open(path: string): string;
 
 const settings: Settings = JSON.parse(open("./settings.json"));
-const tokens: string[] = new SharedArray("tokens", () => JSON.parse(open("./tokens.json")));
+const tokens = new SharedArray<string>("tokens", () => JSON.parse(open("./tokens.json")));
 const gait = { speedCmPerSecond: 500, movesPerSecond: settings.rate, roamCm: 900 };
 const joinTimeoutMs = 10_000;
 
@@ -66,6 +67,7 @@ async function play(visit: (client: ZoneClient) => Promise<void>): Promise<void>
     url: settings.url[index % settings.url.length] ?? settings.url,
     name: `k6-${index + 1}`,
     token: tokens[index],
+    gameVersion: settings.gameVersion,
     WebSocket: K6Socket,
     clock,
   });

@@ -1,7 +1,8 @@
-/** What `run.ts` hands to the k6 script, as settings.json. */
+/** What `command.ts` hands to the k6 script, as settings.json. */
 export interface Settings {
   url: string[];
   level: number;
+  gameVersion?: string;
   walkers: number;
   churners: number;
   duration: number;
