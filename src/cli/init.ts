@@ -17,11 +17,31 @@ const VENDORED = `vendor/${TARBALL}`;
 
 const TOOLS = ["@bufbuild/buf", "@bufbuild/protoc-gen-es", "@types/node", "tsx", "typescript"];
 
-/** npm leaves these two out of a package, so the template cannot hold them. */
+/** npm leaves some dot files out of a package, so the template holds none. */
 const DOT_FILES = {
+  ".dockerignore":
+    "# Packages are installed afresh. Saves and secrets stay out of the image.\n" +
+    "**/node_modules\n**/.git\n**/zoneline.db*\n**/.env*\n**/.npmrc\n**/*.key\n",
   ".gitignore": "node_modules/\nzoneline.db*\n",
   ".npmrc":
     "# uWebSockets.js is published only on GitHub, and npm 12 asks before installing from git.\nallow-git=all\n",
+};
+
+/**
+ * The start of a project's lock file. With this entry's `engines`, npm on Node 20 skips uWebSockets.js without asking
+ * GitHub. Without the entry, a lock that is made where GitHub is out of reach is one that `npm ci` refuses.
+ */
+const LOCK = {
+  lockfileVersion: 3,
+  packages: {
+    "node_modules/uWebSockets.js": {
+      version: "20.71.0",
+      resolved: "git+ssh://git@github.com/uNetworking/uWebSockets.js.git#9ec36de7709996c58dce03d63796216c90a17136",
+      license: "Apache-2.0",
+      optional: true,
+      engines: { node: ">=22" },
+    },
+  },
 };
 
 interface Manifest {
@@ -92,6 +112,7 @@ async function init(given: string, { from }: { from?: string }): Promise<void> {
   const files = new Map<string, Buffer | string>([
     ...templateFiles().map((name) => [name, readFileSync(join(TEMPLATE, name))] as const),
     ...Object.entries(DOT_FILES),
+    ["package-lock.json", `${JSON.stringify(LOCK, undefined, 2)}\n`],
     ["package.json", projectManifest(folder, from ? dependencyOn(from, folder) : `file:${VENDORED}`)],
   ]);
   const taken = [...files.keys(), ...(from ? [] : [VENDORED])].filter((name) => existsSync(join(folder, name)));

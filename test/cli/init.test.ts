@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { FREE_PORTS, folderWith, launch, serve } from "../support/cli.js";
+import { FREE_PORTS, folderWith, launch, ROOT, serve } from "../support/cli.js";
 
 const init = (cwd, ...args) => launch(["init", ...args], { cwd }).exited;
 
@@ -14,6 +14,14 @@ test.each([
   expect(await init(cwd, "My Game", "--from", from)).toMatchObject({ code: 0 });
   const manifest = JSON.parse(readFileSync(join(cwd, "My Game/package.json")));
   expect(manifest).toMatchObject({ name: "my-game", dependencies: { zoneline } });
+});
+
+test("a project made in a folder whose name is not ASCII starts with this package's pin of uWebSockets.js", async () => {
+  const cwd = folderWith();
+  await init(cwd, "Zoë 게임", "--from", "zoneline");
+  const pinIn = (folder) =>
+    JSON.parse(readFileSync(join(folder, "package-lock.json"))).packages["node_modules/uWebSockets.js"];
+  expect(pinIn(join(cwd, "Zoë 게임"))).toEqual(pinIn(ROOT));
 });
 
 test("init writes nothing if it would overwrite a file, or if --from names none", async () => {

@@ -130,6 +130,10 @@ test("the core and the games read no clock, set no timer of Node's and draw no r
   expect(uses(ambient, (part) => [...CORE, "games"].includes(part))).toEqual([]);
 });
 
+test("nothing calls cpSync, which ends the process on Windows if a path is not ASCII", () => {
+  expect(uses(/\bcpSync\b/g, () => true)).toEqual([]);
+});
+
 test("the core holds no variable at module level", () => {
   expect(uses(/^(export )?(let|var) \w+/gm, (part) => CORE.includes(part))).toEqual([]);
 });
