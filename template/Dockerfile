@@ -1,5 +1,5 @@
 # docker build --tag game .
-# docker run --stop-timeout 30 --publish 7777:7777 --volume game:/data --env ZONELINE_JWT_SECRET --env ZONELINE_ADMIN_TOKEN game
+# docker run --stop-timeout 30 --publish 7777:7777 --volume game:/data --env ZONELINE_JWT_SECRET game
 
 # uWebSockets.js needs glibc 2.38, which rules out bookworm and Alpine. npm needs the full image's git to fetch it.
 FROM node:24-trixie AS packages

@@ -29,12 +29,27 @@ function fileSchema(folder: string) {
   });
 }
 
+function isModule(game: string): boolean {
+  return /[./\\]/.test(game);
+}
+
 async function findGame(setting: string, folder: string, name: string): Promise<unknown> {
-  if (/[./\\]/.test(name)) return importGame(setting, folder, name);
+  if (isModule(name)) return importGame(setting, folder, name);
   const shipped = SHIPPED_GAMES.get(name);
   if (shipped) return shipped;
   const names = [...SHIPPED_GAMES.keys()].join(", ");
   throw new SettingError(`${setting}: unknown game "${name}". Use ${names}, or a path such as ./game.ts`);
+}
+
+/** The modules and meshes that a configuration file names. It loads none of them. */
+export async function filesNamedIn(file: string): Promise<{ modules: string[]; meshes: string[] }> {
+  const folder = dirname(resolve(file));
+  const { levels = [], hooks } = parseSettings(fileSchema(folder), (await readYaml(file)).values);
+  const games = levels.flatMap(({ game }) => (isModule(game) ? game.split("#", 1) : []));
+  return {
+    modules: [...new Set(games.concat(hooks ?? []))].map((path) => resolve(folder, path)),
+    meshes: levels.map(({ terrain }) => Object(terrain).file).filter((path) => typeof path === "string"),
+  };
 }
 
 /** Paths in the file are relative to the file. */

@@ -20,7 +20,7 @@ export class Members {
 
   join(events: MemberEvents, arrival: Arrival): Avatar {
     const avatar = new Avatar(this.context, events, arrival);
-    this.context.loop.enqueue(() => this.add(avatar, arrival.position));
+    this.context.loop.enqueue(() => this.add(avatar, arrival));
     return avatar;
   }
 
@@ -56,8 +56,8 @@ export class Members {
     for (const avatar of this.avatars.values()) this.remove(avatar, exit);
   }
 
-  private add(avatar: Avatar, position: Position | undefined): void {
-    const { loop, level } = this.context;
+  private add(avatar: Avatar, { position, afterRestart }: Arrival): void {
+    const { loop, level, terrain } = this.context;
     if (loop.ending || (loop.status === "locked" && !avatar.carried)) {
       // A game that always ends its room before anyone gets in would loop for ever, so that uses up a second chance.
       const blameless = loop.ending === "moved" || (this.everJoined && loop.ending !== "failed");
@@ -68,7 +68,8 @@ export class Members {
       });
       return;
     }
-    const start = position ?? (level.spawns[Math.floor(this.random() * level.spawns.length)] as Position);
+    const isUsable = position && !(afterRestart && terrain.isShutOff(position));
+    const start = isUsable ? position : (level.spawns[Math.floor(this.random() * level.spawns.length)] as Position);
     avatar.enter(start);
     this.context.bounds.warnIfOutside("arrival", start);
     this.avatars.set(avatar.id, avatar);

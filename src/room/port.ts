@@ -124,6 +124,8 @@ export interface Arrival {
   readonly visit: number;
   /** If it is undefined, the room picks one of the level's spawn points. */
   readonly position: Position | undefined;
+  /** They stood at `position` before the room opened afresh. If a door has shut it off since, they go to a spawn point. */
+  readonly afterRestart?: boolean | undefined;
   /** How far the speed check lets them move at once, as time at top speed. It goes with them from room to room. */
   readonly travelMs: number;
   /** The room has moved here from another node with them in it, so they get in even if the game has locked it. */

@@ -87,6 +87,14 @@ export class RoomTerrain implements api.Terrain {
     });
   }
 
+  /** True if closed doors, and nothing else, lie between a position and every spawn. */
+  isShutOff(position: api.Position): boolean {
+    if (this.open.size === this.doors.length) return false;
+    const isReached = (open: OpenDoors): boolean =>
+      this.spawns.some((spawn) => this.shared?.path(this.vectorOf(spawn), this.vectorOf(position), open));
+    return !isReached(this.open) && isReached(new Set(this.doors.keys()));
+  }
+
   newBody(): Body | undefined {
     return this.shared && new Body(this.shared, this);
   }

@@ -175,7 +175,7 @@ export class JoinRules {
       if (!answer) return undefined;
       const destination = checkDestination(answer);
       const toLastPlace = map.find(destination.level)?.config.name === (returned ?? last)?.level;
-      return { ...destination, by: "game", opening: "automatic", toLastPlace };
+      return { ...destination, by: "game", opening: "automatic", toLastPlace, ...(returned && { afterRestart: true }) };
     });
   }
 

@@ -70,7 +70,8 @@ export class RoomStay implements MemberEvents {
     readonly transfer: Transfer,
     travelMs: number,
   ) {
-    const arrival: Arrival = { visit: seat.visit, position: transfer.position, carried: !!transfer.carried, travelMs };
+    const { position, afterRestart, carried = false } = transfer;
+    const arrival: Arrival = { visit: seat.visit, position, afterRestart, carried, travelMs };
     this.member = room.join(this, arrival);
   }
 

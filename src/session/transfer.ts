@@ -30,6 +30,8 @@ export interface Transfer extends Destination {
   readonly carried?: boolean | undefined;
   /** The `place` hook sent the player back to the level that they last left. */
   readonly toLastPlace?: boolean;
+  /** `zoneline dev` is putting the player back where they stood, in a room that has opened afresh. */
+  readonly afterRestart?: boolean;
   /** It starts the level's switch cooldown. */
   readonly isSwitch?: boolean;
   /** Which of the player's budgets pays if it opens a channel. The game's own transfers have none. */

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchChromium, openPage, press } from "../support/browser.js";
 import { launch, ROOT } from "../support/cli.js";
 import { launchDev } from "../support/dev.js";
+import { buildImage, runImage } from "../support/docker.js";
 import { checkout, manifest, run } from "../support/package.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "zoneline-template-"));
@@ -133,4 +134,20 @@ test("the guide quotes the template as it is", () => {
   const quotes = [...read(ROOT, "docs/game-guide.md").matchAll(/^From `([\w./]+)`:\n\n```\w+\n(.*?)^```/gms)];
   expect(quotes.length).toBeGreaterThan(5);
   for (const [, name, code] of quotes) expect(squeeze(read(ROOT, "template", name))).toContain(squeeze(code));
+});
+
+test("npm ci passes, and the Dockerfile's steps make a folder that serves the game and holds no secret", async () => {
+  run(project, "npm", "ci", "--dry-run", "--prefer-offline");
+  const kept = [".env", "zoneline.db.bak", "tls.key"];
+  for (const name of kept) writeFileSync(join(project, name), "private");
+  const image = buildImage(project);
+  expect([...kept, ".npmrc", "node_modules/@bufbuild/buf"].filter((name) => existsSync(join(image.cwd, name)))).toEqual(
+    [],
+  );
+
+  const server = await runImage(image, { ZONELINE_JWT_SECRET: "a secret of at least thirty-two bytes" });
+  expect([server.listening.levels, server.isHealthy()]).toEqual([expect.arrayContaining(["town"]), true]);
+  server.child.kill("SIGTERM");
+  expect([(await server.exited).code, server.isHealthy()]).toEqual([0, false]);
+  expect(server.listening.database).toBe(join(image.root, "data/zoneline.db"));
 });

@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { folderWith } from "./cli.js";
+import { FREE_PORTS, folderWith, launch, untilListening } from "./cli.js";
 import { run } from "./package.js";
 
 const matcherOf = (name) => new RegExp(`^${name.replaceAll(".", "\\.").replaceAll("*", ".*")}$`);
@@ -57,4 +58,21 @@ export function buildImage(project) {
   };
   for (const [instruction, ...words] of linesOf("Dockerfile").map((line) => line.split(" "))) steps[instruction](words);
   return stage;
+}
+
+/** Runs an image's command with its variables, but on loopback, on free ports, and with its volume inside its folder. */
+export async function runImage({ root, cwd, env, command: [, bin, ...args], healthCheck }, secrets) {
+  const local = {
+    ZONELINE_HOST: "127.0.0.1",
+    ZONELINE_OPS_HOST: "127.0.0.1",
+    ZONELINE_DATABASE: join(root, env.ZONELINE_DATABASE),
+  };
+  const server = await untilListening(
+    launch([...args, ...FREE_PORTS], { bin, cwd, env: { ...env, ...local, ...secrets } }),
+  );
+  const checkEnv = { ZONELINE_OPS_PORT: new URL(server.opsUrl).port };
+  return {
+    ...server,
+    isHealthy: () => spawnSync(process.execPath, healthCheck.slice(1), { env: checkEnv }).status === 0,
+  };
 }

@@ -18,10 +18,19 @@ export interface Urls {
 
 export type Order =
   | { readonly kind: "start"; readonly secret: Uint8Array; readonly places: Places; readonly last: Urls | undefined }
-  | { readonly kind: "stop" };
+  | { readonly kind: "stop" }
+  /** Opens a room of each level, in memory. The runner is of no other use afterwards. */
+  | { readonly kind: "try" };
+
+/** What a game threw in a trial. `description` adds its file and line. */
+export interface Thrown {
+  readonly message: string;
+  readonly description: string;
+}
 
 export type Answer =
   | { readonly kind: "loaded" }
   | ({ readonly kind: "listening" } & Urls)
   | { readonly kind: "stopped"; readonly places: Places }
+  | { readonly kind: "tried"; readonly thrown: readonly Thrown[] }
   | { readonly kind: "failed"; readonly problem: string };

@@ -12,6 +12,7 @@ import { optionsFrom } from "../settings.js";
 import { onSignals } from "../signals.js";
 import type { Answer, DevFlags, Order } from "./protocol.js";
 import { describeError, readableLog } from "./readable-log.js";
+import { tryRooms } from "./trial.js";
 
 const HOST = "127.0.0.1";
 
@@ -56,6 +57,14 @@ async function stop(): Promise<Answer> {
 
 async function obey(order: Order, options: ServerOptions): Promise<Answer> {
   if (order.kind === "stop") return stop();
+  if (order.kind === "try") {
+    // A real server outlives these too.
+    process.on("unhandledRejection", () => undefined);
+    // If the trial itself cannot run, the real start will say what is wrong.
+    const errors = await tryRooms(options).catch(() => []);
+    const thrown = errors.map((error) => ({ message: error.message, description: describeError(error) }));
+    return { kind: "tried", thrown };
+  }
   const development = new Development(order.secret, order.places);
   const port = await portFor(options.port, order.last?.url);
   const opsPort = await portFor(options.opsPort, order.last?.opsUrl);

@@ -6,28 +6,39 @@ import { deferred } from "../../jobs/deferred.js";
 import { demoUrl } from "../../ops/pages.js";
 import type { Places } from "../../server/development.js";
 import { SettingError } from "../../server/options.js";
+import { filesNamedIn } from "../config-file.js";
 import { findConfigFile } from "../settings.js";
 import { onSignals } from "../signals.js";
 import { Changes } from "./changes.js";
 import { generate, needsGenerating } from "./generate.js";
-import type { DevFlags, Urls } from "./protocol.js";
+import { withImports } from "./imports.js";
+import type { Answer, DevFlags, Urls } from "./protocol.js";
 import { readableLog } from "./readable-log.js";
 import { Runner } from "./runner.js";
 
 const FILES_NAMED = 3;
 
+async function loadAndTry(next: Runner, trial: Runner): Promise<Answer> {
+  const failure = (await Promise.all([next.loaded, trial.loaded])).find(({ kind }) => kind === "failed");
+  return failure ?? trial.ask({ kind: "try" });
+}
+
 /** Watches a project, and keeps the newest version of it that works running. Each version has a process of its own. */
 export class Supervisor {
   private readonly log: Logger;
+  private readonly config: string;
   private readonly folder: string;
   private readonly changes: Changes;
   /** It lasts through restarts, so that tokens do. */
   private readonly secret = randomBytes(32);
   private readonly flags: DevFlags;
   private places: Places = new Map();
-  /** The version that has the players, and the one that is loading to replace it. */
+  /** The version that has the players. */
   private current: Runner | undefined;
-  private next: Runner | undefined;
+  /** The version that is loading to replace it, and then that version's trial. */
+  private starting: Runner[] = [];
+  /** What the current version's trial threw too. A game may need something that only its real rooms have. */
+  private excused = new Set<string>();
   private urls: Urls | undefined;
   private isGenerated = false;
   private isStopping = false;
@@ -40,7 +51,8 @@ export class Supervisor {
     if (!existsSync(config)) throw new SettingError(`--config ${config}: there is no such file`);
     this.flags = { ...flags, config };
     this.log = readableLog(flags.logLevel);
-    this.folder = dirname(resolve(config));
+    this.config = resolve(config);
+    this.folder = dirname(this.config);
     const onError = (error: unknown): void => this.log.warn(`cannot watch every file: ${error}`);
     this.changes = new Changes(this.folder, () => this.woken.resolve(), onError);
   }
@@ -51,7 +63,7 @@ export class Supervisor {
       this.woken.resolve();
     };
     onSignals(this.log, stop, () => {
-      for (const runner of [this.current, this.next]) runner?.kill();
+      for (const runner of [this.current, ...this.starting]) runner?.kill();
     });
     await this.changes.ready;
     while (!this.isStopping) {
@@ -69,17 +81,31 @@ export class Supervisor {
   private async update(): Promise<string | undefined> {
     const problem = await this.takeChanges();
     if (problem || this.isStopping) return problem;
-    const next = new Runner(this.flags);
-    this.next = next;
+    await this.watchUsedFiles();
+    // The trial has a process of its own, so that what it leaves in the game's variables never meets a player.
+    const [next, trial] = [new Runner(this.flags), new Runner(this.flags)];
+    this.starting = [next, trial];
     try {
       // Code that never finishes loading is given up at the next change.
-      const loaded = await Promise.race([next.loaded, this.woken.promise]);
-      if (!loaded) return undefined;
-      return loaded.kind === "failed" ? loaded.problem : await this.replaceWith(next);
+      const tried = await Promise.race([loadAndTry(next, trial), this.woken.promise]);
+      trial.kill();
+      if (tried?.kind !== "tried") return tried?.kind === "failed" ? tried.problem : undefined;
+      const fault = tried.thrown.find(({ message }) => !this.excused.has(message));
+      if (fault && this.current) return `an empty room threw when it was tried: ${fault.description}`;
+      if (fault) this.log.warn(`an empty room threw when it was tried: ${fault.description}`);
+      const failure = await this.replaceWith(next);
+      if (!failure) this.excused = new Set(tried.thrown.map(({ message }) => message));
+      return failure;
     } finally {
       if (next !== this.current) next.kill();
-      this.next = undefined;
+      this.starting = [];
     }
+  }
+
+  /** A configuration that cannot be read leaves the list as it was. The runner says what is wrong with it. */
+  private async watchUsedFiles(): Promise<void> {
+    const named = await filesNamedIn(this.config).catch(() => undefined);
+    if (named) await this.changes.watchUsed([this.config, ...named.meshes, ...(await withImports(named.modules))]);
   }
 
   /** Generates code until it matches the schemas. What that writes joins these changes, and causes no second restart. */
@@ -123,7 +149,7 @@ export class Supervisor {
     this.urls = { url, opsUrl };
     if (url !== last?.url || opsUrl !== last.opsUrl) {
       log.info(`play at ${demoUrl(opsUrl)}\nconsole: ${opsUrl}\nclients: ${url}`);
-    } else if (runner === this.next) log.info("restarted");
+    } else if (this.starting.includes(runner)) log.info("restarted");
     return undefined;
   }
 

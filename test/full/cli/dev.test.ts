@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mintToken } from "../../../src/cli/mint.js";
 import { folderWith, ROOT } from "../../support/cli.js";
 import { clientOf, devToken, launchDev } from "../../support/dev.js";
+import { box, objOf } from "../../terrain/meshes.js";
 
 const SECRET = "the project's own secret, of 32 bytes or more";
 
@@ -26,6 +27,11 @@ host: 0.0.0.0
 levels:
   - { type: 1, name: town, game: ./game.mjs }
   - { type: 2, name: cave, game: ./game.mjs, open: false }`;
+
+const GATED_CORRIDOR = objOf([
+  box([-300, 1200], [-200, 200], [-20, 0]),
+  box([480, 520], [-200, 200], [0, 300], "Gate"),
+]);
 
 const signOf = (client) => [...client.objects.values()].findLast(({ type }) => type === 9)?.name;
 
@@ -60,6 +66,10 @@ test("a player keeps their data and their spot in a private instance, through go
   await dev.says(/error .*oops\n +at game\.mjs:3:7\n.*the last good version is still running/);
   await isInCave("two,ours,3");
 
+  dev.edit(game("typo").replace("({\n", "({ spot: room.instanceKey && room.terain.markers,\n"));
+  await dev.says(/error .*reading 'markers'.*\n +at .*game\.mjs:1:\d+\)?\n.*the last good version is still running/);
+  await isInCave("two,ours,3");
+
   // This one loads, and fails only once the last version has made way for it.
   dev.edit(game("three", `level: { initial: {}, handle() {} },`));
   await isInCave("three,ours,4");
@@ -83,6 +93,49 @@ test("a project that is broken at the start runs once it is mended, and its own 
   const ada = await enter(server);
   expect([own.status, signOf(ada)]).toEqual(["connected", "one,,1"]);
   expect(await clientOf(server, "").connect()).toMatchObject({ closed: { reason: "unauthorized" } });
+});
+
+test("what the project uses is watched wherever it is, and a restart leaves nobody behind a shut door", async () => {
+  const folder = folderWith({
+    "server/zoneline.yaml": `levels:
+      - { type: 1, name: keep, game: ./keep.ts, terrain: { file: ../art/keep.obj, doors: [Gate] }, spawns: [{ x: 0, y: 0 }] }
+      - { type: 2, name: odd, game: ./missing/odd.mjs, open: false }`,
+    "server/package.json": '{ "type": "module" }',
+    "server/keep.ts": `import { sign, isOpen } from "./Library/rules.js";
+      export default { open(room) {
+        if (isOpen) room.terrain.openDoor("Gate");
+        room.spawn({ type: 9, position: { x: 0, y: 0 }, name: sign });
+        return { allowChat: (player, x) => void player.teleport({ x: Number(x), y: 0 }) };
+      } };`,
+    "server/Library/rules.ts": 'export { sign } from "../../common/sign.mjs"; export const isOpen = true;',
+    "common/sign.mjs": "export const sign = ;",
+    "art/keep.obj": GATED_CORRIDOR,
+  });
+  const edit = (name, text) => writeFileSync(join(folder, name), text);
+  const dev = launchDev({ cwd: join(folder, "server") });
+  await dev.says(/waiting for a change/);
+  // This level throws in every trial, so its throw holds no version back.
+  mkdirSync(join(folder, "server/missing"));
+  edit("server/missing/odd.mjs", "export default { open: (room) => void JSON.parse(room.instanceKey) };");
+  await dev.says(/waiting for a change/);
+  edit("common/sign.mjs", 'export const sign = "one";');
+  const ada = await enter(await dev.listening());
+  const sees = (sign, x) => expect.poll(() => [signOf(ada), ada.position?.x], { timeout: 30_000 }).toEqual([sign, x]);
+  ada.chat("800");
+  await sees("one", 800);
+
+  rmSync(join(folder, "common/sign.mjs"));
+  await dev.says(/the last good version is still running/);
+  edit("server/Library/rules.ts", 'export const sign = "two", isOpen = true;');
+  await sees("two", 800);
+  edit("server/Library/rules.ts", 'export const sign = "three", isOpen = false;');
+  await sees("three", 0);
+
+  ada.chat("200");
+  await sees("three", 200);
+  edit("art/keep.obj", `${GATED_CORRIDOR}\n`);
+  await dev.says(/changed: \.\..art.keep\.obj\n(.*\n)*.*channel opened/);
+  await sees("three", 200);
 });
 
 test("a write to an object's state throws, with its file and line", async () => {
