@@ -378,6 +378,11 @@ export interface Player<
   addToTrail(kind: string, detail?: string): void;
   /** Replaces this game's private state for them. It is sent if it differs, and after a resume. It ends with this room. */
   setPrivateState(state: MessageInitShape<Private> | DeepReadonly<MessageInitShape<Private>>): void;
+  /** Replaces a shared handler's private state for them, as that handler's `world.setPrivateState` does. */
+  setPrivateStateOf<Theirs extends DescMessage>(
+    handler: { readonly name: string; readonly privateState?: Theirs },
+    state: MessageInitShape<Theirs> | DeepReadonly<MessageInitShape<Theirs>>,
+  ): void;
   /** Closes their connection after this tick. */
   kick(): void;
   /** For this long, leaving or quitting does not take the body out of the room. 0 lets go. */

@@ -32,6 +32,7 @@ export function absentPlayer(
     get data(): PlayerData {
       return journal.read(player.dataOwner);
     },
+    setPrivateStateOf: (handler, state) => sender.setStateOf(handler, player, state),
     post: (job) => sender.post(player, job),
     transact: records.transactFor<[Player]>(playerTransactor(player)),
     save: () => player.save(),

@@ -1,6 +1,6 @@
 import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import { checkAtLeast, checkDestination, checkLimit, GAME_LIMITS } from "../game/checks.js";
-import type { Destination, Player, PlayerData, PlayerWalkOptions, Position } from "../game/game.js";
+import type { Destination, Player, PlayerData, PlayerWalkOptions, Position, SharedHandler } from "../game/game.js";
 import { CloseCode, RefusalReason } from "../gen/zoneline/v1/codes_pb.js";
 import { ObjectType } from "../gen/zoneline/v1/world_pb.js";
 import type { SaveUnit } from "../persistence/save-group.js";
@@ -172,6 +172,10 @@ export class Avatar extends RoomObject<AvatarContext> implements Player {
 
   setPrivateState(state: MessageInitShape<DescMessage>): void {
     if (this.present) this.context.sender.setPrivateState(this.events.player, state, (bytes) => this.sendPacket(bytes));
+  }
+
+  setPrivateStateOf(handler: SharedHandler, state: MessageInitShape<DescMessage>): void {
+    this.context.sender.setStateOf(handler, this.events.player, state);
   }
 
   sendPacket(bytes: Uint8Array): void {

@@ -1,5 +1,5 @@
 import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
-import type { Contact, Game, Locate, Player, Who } from "../game/game.js";
+import type { Contact, Game, Locate, Player, SharedHandler, Who } from "../game/game.js";
 import { ServerFrameSchema } from "../gen/zoneline/v1/packets_pb.js";
 import type { Journal } from "../persistence/journal.js";
 import { encodeFast } from "../transport/message-encoder.js";
@@ -49,8 +49,12 @@ export class MessageSender {
   }
 
   /** Keeps the state with the player, and gives `send` its packet unless it is what they have. */
-  setPrivateState(to: Recipient, state: MessageInitShape<DescMessage>, send: (packet: Uint8Array) => void): void {
-    const { privateState, handler = "" } = this.source;
+  setPrivateState(
+    to: Recipient,
+    state: MessageInitShape<DescMessage>,
+    send: (packet: Uint8Array) => void,
+    { privateState, handler = "" }: Pick<MessageSource, "privateState" | "handler"> = this.source,
+  ): void {
     const value = { payload: encodePayload("privateState", privateState, state), handler };
     this.budget.charge(this.ownCause);
     const packet = encodeFast(ServerFrameSchema, { packets: [{ kind: { case: "privateState", value } }] });
@@ -61,6 +65,11 @@ export class MessageSender {
       to.privateStates.set(handler, packet);
       send(packet);
     });
+  }
+
+  /** A shared handler's private state, whoever's code sets it. */
+  setStateOf({ name, privateState }: SharedHandler, to: Recipient, state: MessageInitShape<DescMessage>): void {
+    this.setPrivateState(to, state, (packet) => to.tell(packet), { privateState, handler: name });
   }
 
   sendTo(who: Who, message: MessageInitShape<DescMessage>): void {

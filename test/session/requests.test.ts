@@ -226,6 +226,31 @@ describe("private state", () => {
     expect(ada.received("privateState").length - before).toBe(1);
   });
 
+  test("a handler's can be set by a game, or by another handler for a player in no room", async () => {
+    const request = (player, { value }) => {
+      player.setPrivateStateOf(bag, say(value));
+      return value === "throw" ? fail() : {};
+    };
+    const shop = defineShared({
+      name: "shop",
+      input: StringValueSchema,
+      output: StringValueSchema,
+      start: () => ({ request }),
+    });
+    const zone = testGame(
+      textGame(() => ({ request })),
+      { shared: [bag, shop], expectErrors: true },
+    );
+    const ada = await zone.connect("ada");
+    await ada.requestTo(shop, say("shield"));
+    expect(ada.privateStateFrom(bag).value).toBe("shield");
+    ada.join();
+    for (const value of ["key", "throw"]) await ada.request(say(value));
+    ada.resume();
+    await zone.tick(2);
+    expect(states(ada)).toEqual([undefined, "key"]);
+  });
+
   test("a handler's needs no room, both come again after a resume, and a game's ends with its room", async () => {
     const zone = start();
     const ada = await zone.connect("ada");
