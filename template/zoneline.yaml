@@ -11,6 +11,5 @@ levels:
   - type: 2
     name: dungeon
     game: ./src/dungeon.ts
-    # Players start at its PlayerStart marker. Its other markers place the skeleton and the chests.
+    # Players start at its PlayerStart marker. Its other markers place the skeletons, the gate and the chest.
     terrain: { file: maps/dungeon.gltf, doors: [Gate] }
-    capacity: 5

@@ -65,7 +65,12 @@ function projectManifest(folder: string, zoneline: string): string {
     name: words?.join("-") ?? "game",
     private: true,
     type: "module",
-    scripts: { dev: "zoneline dev", start: "zoneline serve", test: "buf generate && tsc && tsx --test game.test.ts" },
+    scripts: {
+      dev: "zoneline dev",
+      start: "zoneline serve",
+      bots: "zoneline bots --script bot.ts",
+      test: "buf generate && tsc && tsx --test game.test.ts",
+    },
     dependencies: { "@bufbuild/protobuf": versions["@bufbuild/protobuf"], zoneline },
     devDependencies: Object.fromEntries(TOOLS.map((name) => [name, versions[name]])),
   };

@@ -1,65 +1,67 @@
-import { defineShared, type Identity } from "zoneline";
-import { EmptySchema, EventSchema } from "./gen/game_pb.js";
+import { defineShared, type Player } from "zoneline";
+import { BagSchema, EventSchema } from "./gen/game_pb.js";
+import { after, type Goods, goods } from "./goods.js";
 
 declare module "zoneline" {
-  interface PlayerData {
-    gold?: number;
-    items?: string[];
+  interface PlayerData extends Goods {
+    /** Rewards that did not fit in the bag. */
+    waiting?: Goods[];
+  }
+  interface AccountData {
+    startingGifts?: number;
   }
 }
 
 const STARTING_GOLD = 100;
-/** The most that the `uint32` in `Goods` can hold. */
-const MAX_GOLD = 2 ** 32 - 1;
+/** With no limit, a player could make gold by creating characters, trading their gold away and deleting them. */
+const MAX_STARTING_GIFTS = 5;
 
-export interface Goods {
-  readonly gold?: number;
-  readonly items?: readonly string[];
-}
+type Owner = Pick<Player, "data" | "setPrivateStateOf">;
 
-const count = (items: readonly string[], name: string) => items.filter((item) => item === name).length;
-
-export function has({ data }: Identity, { gold = 0, items = [] }: Goods = {}): boolean {
-  return gold <= (data.gold ?? 0) && items.every((name) => count(items, name) <= count(data.items ?? [], name));
-}
-
-export function give({ data }: Identity, { gold = 0, items = [] }: Goods = {}): void {
-  data.gold = Math.min((data.gold ?? 0) + gold, MAX_GOLD);
-  data.items = [...(data.items ?? []), ...items];
-}
-
-/** Takes all of the goods, or returns false and takes nothing. */
-export function take(player: Identity, goods: Goods = {}): boolean {
-  if (!has(player, goods)) return false;
+/** Moves in any waiting rewards that now fit, and shows the player their bag. It follows every change to a bag. */
+function refresh(player: Owner): void {
   const { data } = player;
-  data.gold = (data.gold ?? 0) - (goods.gold ?? 0);
-  for (const name of goods.items ?? []) data.items?.splice(data.items.indexOf(name), 1);
-  return true;
+  data.waiting &&= data.waiting.filter((reward) => {
+    const next = after(data, goods(), reward);
+    if (typeof next !== "string") Object.assign(data, next);
+    return typeof next === "string";
+  });
+  player.setPrivateStateOf(bag, { gold: data.gold, items: data.items, waiting: data.waiting?.length });
 }
 
-/** The event that shows a player what they own, and why it changed. */
-export function bagOf({ data }: Identity, text?: string) {
-  return { text, bag: { gold: data.gold, items: data.items } };
+/** Pays and gets in one step. Returns why not, if it changed nothing. */
+export function exchange(player: Owner, pay: Goods, get = goods()): string | undefined {
+  const next = after(player.data, pay, get);
+  if (typeof next === "string") return `You have ${next}`;
+  Object.assign(player.data, next);
+  refresh(player);
 }
 
-/** Shows a player their bag in every level: when they arrive, when they reconnect, and when they ask. */
+/** A reward is never refused or cut short. If it does not fit, it waits. */
+export function reward(player: Owner, { gold, items }: Goods): void {
+  player.data.waiting = [...(player.data.waiting ?? []), { gold, items }];
+  refresh(player);
+}
+
 export const bag = defineShared({
   name: "bag",
-  input: EmptySchema,
   output: EventSchema,
+  privateState: BagSchema,
   commands: {
-    /** It reaches the player wherever they are, or waits for the next character that they play. */
-    reward(player, reward: Goods & { text: string }, world) {
-      give(player, reward);
-      world.send(player, bagOf(player, reward.text));
+    /** A command to an account runs for whichever character is played next, so it is passed on if that is another. */
+    reward(player, args: Goods & { character?: string; text: string }, world) {
+      const name = args.character;
+      if (name && name !== player.character) return void world.call({ name }, "bag.reward", args);
+      reward(player, args);
+      world.send(player, { text: args.text });
     },
   },
-  start: (world) => ({
-    login({ data }) {
-      data.gold ??= STARTING_GOLD;
+  start: () => ({
+    login({ data, accountData }) {
+      if (data.items) return;
+      accountData.startingGifts = (accountData.startingGifts ?? 0) + 1;
+      Object.assign(data, goods({ gold: accountData.startingGifts <= MAX_STARTING_GIFTS ? STARTING_GOLD : 0 }));
     },
-    join: (player) => world.send(player, bagOf(player)),
-    resume: (player) => world.send(player, bagOf(player)),
-    message: (player) => world.send(player, bagOf(player)),
+    join: refresh,
   }),
 });

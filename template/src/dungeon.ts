@@ -1,25 +1,27 @@
-import { defineGame, type Marker, type Npc, ObjectType } from "zoneline";
-import { bagOf, give } from "./bag.js";
-import { distance, type Hero, reaches, swing } from "./combat.js";
+import { defineGame, type Marker, ObjectType } from "zoneline";
+import { reward } from "./bag.js";
+import { distance, type Hero, nearest, reaches, swing } from "./combat.js";
 import { BodySchema, DungeonRequestSchema, EventSchema } from "./gen/game_pb.js";
+import { type Answer, UNKNOWN } from "./replies.js";
+import { closeParty } from "./runs.js";
 
-const LOOT = 11;
+const CHEST = 11;
 const GATE = 12;
 const SKELETON_CM_PER_SECOND = 250;
 
 /** Markers are the empty objects that a designer has placed in the level's file. A mistake in them stops the start. */
 function readMarkers(markers: readonly Marker[]) {
-  function marker(name: string): Marker {
-    const found = markers.find((each) => each.name === name);
-    if (!found) throw new Error(`The dungeon's mesh has no marker named ${name}`);
+  function named(prefix: string): Marker[] {
+    const found = markers.filter(({ name }) => name.startsWith(prefix));
+    if (found.length === 0) throw new Error(`The dungeon's mesh has no marker named ${prefix}`);
     return found;
   }
-  const lair = marker("Skeleton");
-  const skeletonHitPoints = Number(lair.properties.hitPoints ?? 30);
-  if (!Number.isInteger(skeletonHitPoints) || skeletonHitPoints < 1) {
-    throw new Error("The hitPoints of the marker Skeleton must be a whole number, 1 or more");
-  }
-  return { lair, skeletonHitPoints, vault: marker("Vault") };
+  const lairs = named("Skeleton").map(({ name, position, properties }) => {
+    const hitPoints = Number(properties.hitPoints ?? 30);
+    if (Number.isInteger(hitPoints) && hitPoints >= 1 && hitPoints <= 1e9) return { position, state: { hitPoints } };
+    throw new Error(`The hitPoints of the marker ${name} must be a whole number, from 1 to a billion`);
+  });
+  return { lairs, doorway: named("Doorway")[0].position, vault: named("Vault")[0].position };
 }
 
 export const dungeon = defineGame({
@@ -29,57 +31,78 @@ export const dungeon = defineGame({
   destinations: () => ["town"],
   checkMarkers: readMarkers,
   open(room) {
-    const { lair, vault, skeletonHitPoints } = readMarkers(room.terrain.markers);
-    const gate = room.spawn({ type: GATE, name: "Gate", position: { x: 600, y: 0 } });
-    const skeleton = room.spawn({ type: ObjectType.MONSTER, name: "Skeleton", position: lair.position });
-    skeleton.setState({ hitPoints: skeletonHitPoints });
-    /** By account, so that it is still theirs when they log in again. A guest has only an ID. */
-    const loot = new Map<string | bigint, Npc<typeof BodySchema>>();
-    const ownerOf = ({ account, id }: Pick<Hero, "account" | "id">) => account ?? id;
+    const { lairs, doorway, vault } = readMarkers(room.terrain.markers);
+    const skeletons = lairs.map((lair) => room.spawn({ type: ObjectType.MONSTER, name: "Skeleton", ...lair }));
+    const gate = room.spawn({ type: GATE, name: "Gate", position: doorway });
+    const chest = room.spawn({ type: CHEST, name: "Chest", position: vault });
+    const living = () => skeletons.filter(({ present }) => present);
+    const runOf = ({ data }: Pick<Hero, "data">) => (data.run?.instanceKey === room.instanceKey ? data.run : undefined);
+    // Each player opens the chest once, and then it is gone for them alone.
+    const hasChest = (player: Pick<Hero, "data">) => !gate.present && runOf(player) !== undefined;
+    chest.setVisibility(hasChest);
 
     const chase = room.every(500, () => {
-      const [prey] = [...room.players.values()].sort((a, b) => distance(a, skeleton) - distance(b, skeleton));
-      if (prey && distance(prey, skeleton) > 200) skeleton.walkTo(prey.position, SKELETON_CM_PER_SECOND);
-      else skeleton.stop();
+      for (const skeleton of living()) {
+        const prey = nearest(skeleton, room.players.values());
+        if (prey && distance(prey, skeleton) > 200) skeleton.walkTo(prey.position, SKELETON_CM_PER_SECOND);
+        else skeleton.stop();
+      }
     });
 
-    /** Each player gets a chest that nobody else can see. */
-    function openVault(): void {
-      room.terrain.openDoor("Gate");
+    /** A room ends with its last player, so each player's data has a copy of the progress. */
+    function recordProgress(): void {
+      const slain = skeletons.flatMap(({ present }, index) => (present ? [] : index));
+      for (const run of [...room.players.values()].map(runOf)) if (run) run.slain = [...slain];
+      if (living().length > 0 || !gate.present) return;
+      chase.cancel();
       gate.despawn();
-      for (const owner of [...room.players.values()].map(ownerOf)) {
-        const chest = room.spawn({ type: LOOT, name: "Chest", position: vault.position });
-        chest.setVisibility((viewer) => ownerOf(viewer) === owner);
-        loot.set(owner, chest);
-      }
+      room.terrain.openDoor("Gate");
+      chest.refreshVisibility();
       room.broadcast({ text: "The gate opens" });
+      closeParty(room);
     }
 
-    function attack(player: Hero): void {
-      const damage = swing(room, player, skeleton.present ? skeleton : undefined);
-      if (damage === 0) return;
+    function attack(player: Hero): Answer {
+      const skeleton = nearest(player, living());
+      if (!skeleton) return { error: "Every skeleton is dead" };
+      const damage = swing(room, player, skeleton);
+      if (typeof damage === "string") return { error: damage };
       const hitPoints = Math.max(0, (skeleton.state?.hitPoints ?? 0) - damage);
       skeleton.setState({ hitPoints });
-      if (hitPoints > 0) return;
-      chase.cancel();
+      if (hitPoints > 0) return { text: `The skeleton has ${hitPoints} hit points left` };
       skeleton.despawn();
-      openVault();
+      recordProgress();
+      return { text: "The skeleton falls" };
     }
 
-    function takeLoot(player: Hero): string {
-      const chest = loot.get(ownerOf(player));
-      if (!chest?.present || !reaches(room, player, chest)) return "No chest is within reach";
+    function take(player: Hero): Answer {
+      if (!hasChest(player) || !reaches(room, player, chest)) return { error: "No chest is within reach" };
       const gold = 20 + Math.floor(room.random() * 20);
-      chest.despawn();
-      give(player, { gold, items: ["gem"] });
-      return `Found a gem and ${gold} gold`;
+      reward(player, { gold, items: ["gem"] });
+      delete player.data.run;
+      room.counter("chests", "Chests that players have opened").add();
+      chest.refreshVisibility();
+      return { text: `Found a gem and ${gold} gold` };
+    }
+
+    function leave(player: Hero): Answer {
+      player.transfer({ level: "town" });
+      return { text: "You set off for the town" };
     }
 
     return {
-      message(player, { kind }) {
-        if (kind.case === "attack") attack(player);
-        else if (kind.case === "take") player.send(bagOf(player, takeLoot(player)));
-        else if (kind.case === "leave") player.transfer({ level: "town" });
+      join(player) {
+        const run = runOf(player);
+        // A restart can bring back a player who has already opened the chest.
+        if (!run) return void leave(player);
+        for (const index of run.slain) skeletons[index]?.despawn();
+        recordProgress();
+      },
+      request(player, { kind }) {
+        if (kind.case === "attack") return attack(player);
+        if (kind.case === "take") return take(player);
+        if (kind.case === "leave") return leave(player);
+        return UNKNOWN;
       },
     };
   },

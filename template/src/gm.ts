@@ -1,24 +1,20 @@
 import { defineShared } from "zoneline";
-import { bagOf, give } from "./bag.js";
 import { EventSchema, GrantSchema } from "./gen/game_pb.js";
+import { isValid } from "./goods.js";
 
-/** A game master's command. Roles come from the player's token, so no client can claim one. */
+/** A game master's gift. Roles come from the player's token, so no client can claim one. */
 export const gm = defineShared({
   name: "gm",
   input: GrantSchema,
   output: EventSchema,
   start: (world) => ({
-    message(player, { to, gold, items }) {
-      const target = world.find({ name: to });
-      if (!player.roles.includes("gm")) world.send(player, { text: "You are not a game master" });
-      else if (!target) world.send(player, { text: `${to} is not on this server` });
-      else {
-        void target.post((receiver) => {
-          give(receiver, { gold, items });
-          world.send(receiver, bagOf(receiver, `A gift from ${player.name}`));
-          world.log.info({ by: player.account, to: receiver.account, gold, items }, "granted");
-        });
-      }
+    async request(player, { to, gold, items }) {
+      if (!player.roles.includes("gm")) return { error: "You are not a game master" };
+      if (!isValid({ gold, items })) return { error: "No bag can hold that" };
+      const { status } = await world.call({ name: to }, "bag.reward", { gold, items, text: "A game master's gift" });
+      if (status !== "pending") return { error: `Not sent: ${status}` };
+      world.log.info({ by: player.account, to, gold, items }, "granted");
+      return { text: "Sent" };
     },
   }),
 });

@@ -1,35 +1,37 @@
 import { defineGame, ObjectType } from "zoneline";
-import { bagOf, give, take } from "./bag.js";
+import { exchange, reward } from "./bag.js";
 import { type Hero, reaches, swing } from "./combat.js";
-import { BodySchema, EventSchema, TownRequestSchema } from "./gen/game_pb.js";
+import { BodySchema, EventSchema, OffersSchema, TownRequestSchema } from "./gen/game_pb.js";
+import { goods, WORTH } from "./goods.js";
+import { type Answer, errorOr, UNKNOWN } from "./replies.js";
+import { enterDungeon } from "./runs.js";
 import { openTrades } from "./trade.js";
 
-const PRICES = new Map([
-  ["key", 10],
-  ["sword", 60],
-]);
-const KEY = { items: ["key"] };
+const PRICES = new Map(Object.entries({ key: 10, sword: 60 }));
 const MERCHANT = 10;
 const DRAGON = { hitPoints: 100, respawnMs: 60_000 };
 const REWARD = { gold: 50, items: ["scale"], text: "You slew the dragon" };
+
+type Blow = { damage: number; account: string | undefined; character: string | undefined };
 
 export const town = defineGame({
   input: TownRequestSchema,
   output: EventSchema,
   state: BodySchema,
+  privateState: OffersSchema,
   destinations: () => ["dungeon"],
-  // Every channel shows the same dragon, so its hit points belong to the level. The answer is true for the last blow.
+  // Every channel shows the same dragon, so its hit points belong to the level. A blow that lands is told what is left.
   level: {
     initial: { hitPoints: DRAGON.hitPoints },
-    handle(level, event: { damage: number; account: string | undefined } | "respawn"): boolean {
+    handle(level, event: Blow | "respawn"): number | undefined {
       if (event === "respawn") level.state.hitPoints = DRAGON.hitPoints;
-      if (event === "respawn" || level.state.hitPoints === 0) return false;
+      if (event === "respawn" || level.state.hitPoints === 0) return undefined;
       level.state.hitPoints = Math.max(0, level.state.hitPoints - event.damage);
-      if (level.state.hitPoints > 0) return false;
+      if (level.state.hitPoints > 0) return level.state.hitPoints;
       level.after("dragon", DRAGON.respawnMs, "respawn");
       // The command is stored with the dragon's death, so a crash keeps both or neither.
-      if (event.account) level.call(event.account, "bag.reward", REWARD);
-      return true;
+      if (event.account) level.call(event.account, "bag.reward", { ...REWARD, character: event.character });
+      return 0;
     },
   },
   open(room, level) {
@@ -44,48 +46,44 @@ export const town = defineGame({
       dragon.refreshVisibility();
     }
 
-    function buy(player: Hero, item: string): string {
+    function buy(player: Hero, item: string): Answer {
       const gold = PRICES.get(item);
-      if (gold === undefined)
-        return `For sale: ${[...PRICES].map(([name, price]) => `${name} at ${price}`).join(", ")}`;
-      if (!reaches(room, player, merchant)) return "The merchant is too far away";
-      if (!take(player, { gold })) return `A ${item} costs ${gold} gold`;
-      give(player, { items: [item] });
-      return `Bought a ${item}`;
+      if (gold === undefined) return { error: `The merchant sells only: ${[...PRICES.keys()].join(", ")}` };
+      if (!reaches(room, player, merchant)) return { error: "The merchant is too far away" };
+      return errorOr(exchange(player, goods({ gold }), goods({ items: [item] })), `Bought a ${item} for ${gold} gold`);
     }
 
-    function attack(player: Hero): void {
-      const damage = swing(room, player, level.state.hitPoints > 0 ? dragon : undefined);
-      if (damage === 0) return;
-      level.ask({ damage, account: player.account }, (isSlain) => {
-        if (!isSlain || player.account) return;
-        // A command cannot reach a guest, who has no account. A posted job follows them to their next room.
-        void player.post((slayer) => {
-          give(slayer, REWARD);
-          player.send(bagOf(slayer, REWARD.text));
-        });
-      });
+    function sell(player: Hero, item: string): Answer {
+      const gold = WORTH.get(item);
+      if (!reaches(room, player, merchant)) return { error: "The merchant is too far away" };
+      return errorOr(exchange(player, goods({ items: [item] }), goods({ gold })), `Sold a ${item} for ${gold} gold`);
     }
 
-    /** A guild shares one copy of the dungeon. Anyone else gets their own. */
-    function enter(player: Hero): void {
-      const instanceKey = player.data.guild ? `guild ${player.data.guild}` : `player ${player.account ?? player.id}`;
-      player.transfer({ level: "dungeon", instanceKey }, () => {
-        give(player, KEY);
-        player.send(bagOf(player, "The dungeon cannot take you now"));
-      });
+    function attack(player: Hero): Answer | Promise<Answer> {
+      const damage = level.state.hitPoints > 0 ? swing(room, player, dragon) : "The dragon is dead";
+      if (typeof damage === "string") return { error: damage };
+      const { account, character } = player;
+      return new Promise((answer) =>
+        level.ask({ damage, account, character }, (left) => {
+          // A command cannot reach a guest, who has no account. A posted job follows them to their next room.
+          if (left === 0 && !account) void player.post((guest) => reward(guest, REWARD));
+          answer(left === undefined ? { error: "You missed" } : { text: `The dragon has ${left} hit points left` });
+        }),
+      );
     }
 
     return {
-      message(player, { kind }) {
-        if (kind.case === "buy") player.send(bagOf(player, buy(player, kind.value)));
-        else if (kind.case === "offer") trades.offer(player, kind.value);
-        else if (kind.case === "accept") trades.accept(player, kind.value);
-        else if (kind.case === "attack") attack(player);
-        else if (kind.case === "enter" && take(player, KEY)) enter(player);
-        else if (kind.case === "enter") player.send({ text: "Buy a key from the merchant first" });
+      request(player, { kind }) {
+        if (kind.case === "buy") return buy(player, kind.value);
+        if (kind.case === "sell") return sell(player, kind.value);
+        if (kind.case === "offer") return trades.offer(player, kind.value);
+        if (kind.case === "accept") return trades.accept(player, kind.value);
+        if (kind.case === "cancel") return trades.cancel(player);
+        if (kind.case === "attack") return attack(player);
+        if (kind.case === "enter") return enterDungeon(player);
+        return UNKNOWN;
       },
-      leave: trades.withdraw,
+      leave: trades.leave,
       levelChanged: showDragon,
     };
   },

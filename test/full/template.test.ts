@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchChromium, openPage, press } from "../support/browser.js";
-import { launch, ROOT } from "../support/cli.js";
+import { FREE_PORTS, launch, ROOT, untilListening } from "../support/cli.js";
 import { launchDev } from "../support/dev.js";
 import { buildImage, runImage } from "../support/docker.js";
 import { checkout, manifest, run } from "../support/package.js";
@@ -32,7 +32,7 @@ function edit(name, from, to) {
 async function send(page, kind, json) {
   await page.locator("#message-kind").selectOption(kind);
   if (json) await page.getByLabel("JSON").fill(JSON.stringify(json));
-  await page.getByLabel("JSON").press("Enter");
+  await press(page, "Request");
 }
 
 async function createCharacter(page, name) {
@@ -45,10 +45,34 @@ const characterList = (page) => expect.poll(() => page.locator("#characters li d
 const hears = (page, text) =>
   expect.poll(() => page.locator("#message-log .heard").last().textContent()).toContain(text);
 
+const owns = (page, json) => expect.poll(() => page.locator("#private-states").textContent()).toContain(`bag ${json}`);
+
 test("a project made from the tarball passes its own tests, and has the manual", () => {
-  expect(run(project, "npm", "test")).toMatch(/pass 11\b/);
+  const { length } = read(project, "game.test.ts").match(/^test\(/gm);
+  expect(run(project, "npm", "test")).toContain(`pass ${length}\n`);
   const wanted = [".gitignore", ".npmrc", "node_modules/zoneline/docs/game-guide.md"];
   expect(wanted.filter((name) => !existsSync(join(project, name)))).toEqual([]);
+});
+
+test("the load script's bots bank, trade and clear the dungeon on a production server", async () => {
+  const { scripts } = JSON.parse(read(project, "package.json"));
+  const env = { ZONELINE_JWT_SECRET: "a secret that the server and its bots both know" };
+  const bin = join(project, "node_modules/.bin/zoneline");
+  const npmRun = (name, ...args) => launch([...scripts[name].split(" ").slice(1), ...args], { cwd: project, bin, env });
+  const server = await untilListening(npmRun("start", ...FREE_PORTS, "--database", join(scratch, "load.db")));
+  const bots = npmRun("bots", "--url", server.url, "--count", "6", "--duration", "100");
+  const chests = async () => {
+    const metrics = await (await fetch(`${server.opsUrl}/metrics`)).text();
+    return Number(/^zoneline_game_chests_total\S* (\d+)/m.exec(metrics)?.[1] ?? 0);
+  };
+  await expect.poll(chests, { timeout: 60_000, interval: 250 }).toBeGreaterThanOrEqual(6);
+  bots.child.kill("SIGINT");
+  const { code, stdout } = await bots.exited;
+  expect(code, stdout).toBe(0);
+  for (const name of ["deposit", "accept", "hit dragon", "hit skeleton", "open chest"]) {
+    expect(stdout).toMatch(new RegExp(`${name} .*p50`));
+  }
+  expect(server.logs.filter(({ level }) => level >= 50)).toEqual([]);
 });
 
 test("under dev, two tabs are two accounts with their own characters, and an edit shows in the game with the same gold", async () => {
@@ -66,27 +90,28 @@ test("under dev, two tabs are two accounts with their own characters, and an edi
     await page.locator("#enter").click();
     await createCharacter(page, name);
     await press(page, `Play ${name}`);
-    await hears(page, '"gold":100');
+    await owns(page, '{"gold":100,');
     return page;
   };
 
   const ada = await enter("Ada", "");
   await send(ada, "level: buy", { buy: "key" });
-  await hears(ada, '"gold":90,"items":["key"]');
+  await owns(ada, '{"gold":90,"items":["key"],');
   const bob = await enter("Bob", "gm");
   await send(bob, "gm: Grant", { to: "Ada", gold: 7 });
-  await hears(ada, '"gold":97');
+  await owns(ada, '{"gold":97,');
   await press(bob, "Characters");
   await createCharacter(bob, "ADA");
   await bob.getByText("That name is taken").waitFor();
   await createCharacter(bob, "<b>Bea</b>");
   await characterList(bob).toEqual(["Bob100 gold", "<b>Bea</b>New"]);
 
-  edit("src/town.ts", '["key", 10]', '["key", 500]');
+  edit("src/town.ts", "key: 10", "key: 500");
   await dev.says(/restarted/);
-  await hears(ada, 'bag {"bag":{"gold":97,"items":["key"]}}');
+  await expect.poll(() => ada.locator("#object-list").textContent()).toContain("Merchant");
   await send(ada, "level: buy", { buy: "key" });
-  await hears(ada, '{"text":"A key costs 500 gold","bag":{"gold":97');
+  await hears(ada, '"error":"You have too little gold"');
+  await owns(ada, '{"gold":97,"items":["key"],');
 
   // Bob was at the character screen during the restart.
   await press(bob, "Delete Bob");
@@ -96,9 +121,9 @@ test("under dev, two tabs are two accounts with their own characters, and an edi
   await expect.poll(() => bob.locator("#object-list").textContent()).toContain("<b>Bea</b>");
   await bob.close();
 
-  await ada.reload();
-  await hears(ada, '"gold":97');
   await send(ada, "level: enter");
+  await owns(ada, '{"gold":97,"items":[],');
+  await ada.reload();
   await expect.poll(() => ada.locator("#object-list").textContent()).toContain('Skeleton {"hitPoints":30}');
 
   edit("proto/game.proto", "Empty leave = 3;", "Empty leave = 3;\n    Nothing dance = 4;");

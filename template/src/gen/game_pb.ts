@@ -10,10 +10,10 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file game.proto.
  */
 export const file_game: GenFile = /*@__PURE__*/
-  fileDesc("CgpnYW1lLnByb3RvEgNtbW8ijgEKC1Rvd25SZXF1ZXN0Eg0KA2J1eRgBIAEoCUgAEhsKBW9mZmVyGAIgASgLMgoubW1vLk9mZmVySAASEAoGYWNjZXB0GAMgASgNSAASHAoGYXR0YWNrGAQgASgLMgoubW1vLkVtcHR5SAASGwoFZW50ZXIYBSABKAsyCi5tbW8uRW1wdHlIAEIGCgRraW5kIm8KDkR1bmdlb25SZXF1ZXN0EhwKBmF0dGFjaxgBIAEoCzIKLm1tby5FbXB0eUgAEhoKBHRha2UYAiABKAsyCi5tbW8uRW1wdHlIABIbCgVsZWF2ZRgDIAEoCzIKLm1tby5FbXB0eUgAQgYKBGtpbmQiNQoMR3VpbGRSZXF1ZXN0Eg4KBGpvaW4YASABKAlIABINCgNzYXkYAiABKAlIAEIGCgRraW5kIjAKBUdyYW50EgoKAnRvGAEgASgJEgwKBGdvbGQYAiABKA0SDQoFaXRlbXMYAyADKAkiagoQQ2hhcmFjdGVyUmVxdWVzdBIaCgRsaXN0GAEgASgLMgoubW1vLkVtcHR5SAASEAoGY3JlYXRlGAIgASgJSAASEAoGZGVsZXRlGAMgASgJSAASDgoEcGxheRgEIAEoCUgAQgYKBGtpbmQiQgoNQ2hhcmFjdGVyTGlzdBIiCgpjaGFyYWN0ZXJzGAEgAygLMg4ubW1vLkNoYXJhY3RlchINCgVlcnJvchgCIAEoCSIuCglDaGFyYWN0ZXISDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCSJXCgVFdmVudBIRCgR0ZXh0GAEgASgJSACIAQESFwoDYmFnGAIgASgLMgoubW1vLkdvb2RzEhkKBW9mZmVyGAMgASgLMgoubW1vLk9mZmVyQgcKBV90ZXh0IhoKBEJvZHkSEgoKaGl0X3BvaW50cxgBIAEoDSIkCgVHb29kcxIMCgRnb2xkGAEgASgNEg0KBWl0ZW1zGAIgAygJIl4KBU9mZmVyEhEKCXBsYXllcl9pZBgBIAEoBBIYCgRnaXZlGAIgASgLMgoubW1vLkdvb2RzEhgKBHdhbnQYAyABKAsyCi5tbW8uR29vZHMSDgoGbnVtYmVyGAQgASgNIgcKBUVtcHR5YgZwcm90bzM");
+  fileDesc("CgpnYW1lLnByb3RvEgNtbW8ivAEKC1Rvd25SZXF1ZXN0Eg0KA2J1eRgBIAEoCUgAEg4KBHNlbGwYAiABKAlIABIbCgVvZmZlchgDIAEoCzIKLm1tby5PZmZlckgAEhAKBmFjY2VwdBgEIAEoDUgAEhwKBmNhbmNlbBgFIAEoCzIKLm1tby5FbXB0eUgAEhwKBmF0dGFjaxgGIAEoCzIKLm1tby5FbXB0eUgAEhsKBWVudGVyGAcgASgLMgoubW1vLkVtcHR5SABCBgoEa2luZCJvCg5EdW5nZW9uUmVxdWVzdBIcCgZhdHRhY2sYASABKAsyCi5tbW8uRW1wdHlIABIaCgR0YWtlGAIgASgLMgoubW1vLkVtcHR5SAASGwoFbGVhdmUYAyABKAsyCi5tbW8uRW1wdHlIAEIGCgRraW5kIq0BCgxHdWlsZFJlcXVlc3QSDgoEam9pbhgBIAEoCUgAEhsKBWxlYXZlGAIgASgLMgoubW1vLkVtcHR5SAASDQoDc2F5GAMgASgJSAASGgoEbG9vaxgEIAEoCzIKLm1tby5FbXB0eUgAEh0KB2RlcG9zaXQYBSABKAsyCi5tbW8uR29vZHNIABIeCgh3aXRoZHJhdxgGIAEoCzIKLm1tby5Hb29kc0gAQgYKBGtpbmQiMAoFR3JhbnQSCgoCdG8YASABKAkSDAoEZ29sZBgCIAEoDRINCgVpdGVtcxgDIAMoCSI+CgVFdmVudBIMCgR0ZXh0GAEgASgJEg0KBWVycm9yGAIgASgJEhgKBGJhbmsYAyABKAsyCi5tbW8uR29vZHMiagoQQ2hhcmFjdGVyUmVxdWVzdBIaCgRsaXN0GAEgASgLMgoubW1vLkVtcHR5SAASEAoGY3JlYXRlGAIgASgJSAASEAoGZGVsZXRlGAMgASgJSAASDgoEcGxheRgEIAEoCUgAQgYKBGtpbmQiQgoNQ2hhcmFjdGVyTGlzdBIiCgpjaGFyYWN0ZXJzGAEgAygLMg4ubW1vLkNoYXJhY3RlchINCgVlcnJvchgCIAEoCSIuCglDaGFyYWN0ZXISDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCSIzCgNCYWcSDAoEZ29sZBgBIAEoDRINCgVpdGVtcxgCIAMoCRIPCgd3YWl0aW5nGAMgASgNIiQKBk9mZmVycxIaCgZvZmZlcnMYASADKAsyCi5tbW8uT2ZmZXIiXgoFT2ZmZXISEQoJcGxheWVyX2lkGAEgASgEEhgKBGdpdmUYAiABKAsyCi5tbW8uR29vZHMSGAoEd2FudBgDIAEoCzIKLm1tby5Hb29kcxIOCgZudW1iZXIYBCABKA0iJAoFR29vZHMSDAoEZ29sZBgBIAEoDRINCgVpdGVtcxgCIAMoCSIaCgRCb2R5EhIKCmhpdF9wb2ludHMYASABKA0iBwoFRW1wdHliBnByb3RvMw");
 
 /**
- * What a client sends in the town.
+ * What a client asks in the town.
  *
  * @generated from message mmo.TownRequest
  */
@@ -31,7 +31,15 @@ export type TownRequest = Message<"mmo.TownRequest"> & {
     case: "buy";
   } | {
     /**
-     * @generated from field: mmo.Offer offer = 2;
+     * @generated from field: string sell = 2;
+     */
+    value: string;
+    case: "sell";
+  } | {
+    /**
+     * Replaces this player's last offer.
+     *
+     * @generated from field: mmo.Offer offer = 3;
      */
     value: Offer;
     case: "offer";
@@ -39,23 +47,31 @@ export type TownRequest = Message<"mmo.TownRequest"> & {
     /**
      * An offer's number.
      *
-     * @generated from field: uint32 accept = 3;
+     * @generated from field: uint32 accept = 4;
      */
     value: number;
     case: "accept";
   } | {
     /**
+     * Takes back this player's offer.
+     *
+     * @generated from field: mmo.Empty cancel = 5;
+     */
+    value: Empty;
+    case: "cancel";
+  } | {
+    /**
      * Hits the dragon.
      *
-     * @generated from field: mmo.Empty attack = 4;
+     * @generated from field: mmo.Empty attack = 6;
      */
     value: Empty;
     case: "attack";
   } | {
     /**
-     * Spends a key to enter the dungeon.
+     * Spends a key on a run of the dungeon, or goes back to an unfinished run.
      *
-     * @generated from field: mmo.Empty enter = 5;
+     * @generated from field: mmo.Empty enter = 7;
      */
     value: Empty;
     case: "enter";
@@ -70,7 +86,7 @@ export const TownRequestSchema: GenMessage<TownRequest> = /*@__PURE__*/
   messageDesc(file_game, 0);
 
 /**
- * What a client sends in the dungeon.
+ * What a client asks in the dungeon.
  *
  * @generated from message mmo.DungeonRequest
  */
@@ -88,7 +104,7 @@ export type DungeonRequest = Message<"mmo.DungeonRequest"> & {
     case: "attack";
   } | {
     /**
-     * Picks up the loot within reach.
+     * Opens the chest, which ends the run.
      *
      * @generated from field: mmo.Empty take = 2;
      */
@@ -111,7 +127,7 @@ export const DungeonRequestSchema: GenMessage<DungeonRequest> = /*@__PURE__*/
   messageDesc(file_game, 1);
 
 /**
- * What a client sends to the `guild` handler, from anywhere.
+ * What a client asks of the `guild` handler, from any level.
  *
  * @generated from message mmo.GuildRequest
  */
@@ -121,7 +137,7 @@ export type GuildRequest = Message<"mmo.GuildRequest"> & {
    */
   kind: {
     /**
-     * A guild's name, or nothing to leave.
+     * A guild's name. The guild is founded if there is none.
      *
      * @generated from field: string join = 1;
      */
@@ -129,10 +145,36 @@ export type GuildRequest = Message<"mmo.GuildRequest"> & {
     case: "join";
   } | {
     /**
-     * @generated from field: string say = 2;
+     * @generated from field: mmo.Empty leave = 2;
+     */
+    value: Empty;
+    case: "leave";
+  } | {
+    /**
+     * @generated from field: string say = 3;
      */
     value: string;
     case: "say";
+  } | {
+    /**
+     * Shows what is in the bank.
+     *
+     * @generated from field: mmo.Empty look = 4;
+     */
+    value: Empty;
+    case: "look";
+  } | {
+    /**
+     * @generated from field: mmo.Goods deposit = 5;
+     */
+    value: Goods;
+    case: "deposit";
+  } | {
+    /**
+     * @generated from field: mmo.Goods withdraw = 6;
+     */
+    value: Goods;
+    case: "withdraw";
   } | { case: undefined; value?: undefined };
 };
 
@@ -144,13 +186,13 @@ export const GuildRequestSchema: GenMessage<GuildRequest> = /*@__PURE__*/
   messageDesc(file_game, 2);
 
 /**
- * What a game master sends to the `gm` handler.
+ * What a game master asks of the `gm` handler.
  *
  * @generated from message mmo.Grant
  */
 export type Grant = Message<"mmo.Grant"> & {
   /**
-   * A player's name.
+   * A character's name.
    *
    * @generated from field: string to = 1;
    */
@@ -173,6 +215,39 @@ export type Grant = Message<"mmo.Grant"> & {
  */
 export const GrantSchema: GenMessage<Grant> = /*@__PURE__*/
   messageDesc(file_game, 3);
+
+/**
+ * The reply to all of the above. The server also sends one unasked, for news such as a line of guild chat.
+ *
+ * @generated from message mmo.Event
+ */
+export type Event = Message<"mmo.Event"> & {
+  /**
+   * @generated from field: string text = 1;
+   */
+  text: string;
+
+  /**
+   * Why the request changed nothing.
+   *
+   * @generated from field: string error = 2;
+   */
+  error: string;
+
+  /**
+   * The guild's bank, in a reply that is about it.
+   *
+   * @generated from field: mmo.Goods bank = 3;
+   */
+  bank?: Goods | undefined;
+};
+
+/**
+ * Describes the message mmo.Event.
+ * Use `create(EventSchema)` to create a new message.
+ */
+export const EventSchema: GenMessage<Event> = /*@__PURE__*/
+  messageDesc(file_game, 4);
 
 /**
  * What a client asks of the `characters` handler, from anywhere. The strings are characters' names.
@@ -217,7 +292,7 @@ export type CharacterRequest = Message<"mmo.CharacterRequest"> & {
  * Use `create(CharacterRequestSchema)` to create a new message.
  */
 export const CharacterRequestSchema: GenMessage<CharacterRequest> = /*@__PURE__*/
-  messageDesc(file_game, 4);
+  messageDesc(file_game, 5);
 
 /**
  * The reply to every CharacterRequest.
@@ -243,7 +318,7 @@ export type CharacterList = Message<"mmo.CharacterList"> & {
  * Use `create(CharacterListSchema)` to create a new message.
  */
 export const CharacterListSchema: GenMessage<CharacterList> = /*@__PURE__*/
-  messageDesc(file_game, 5);
+  messageDesc(file_game, 6);
 
 /**
  * @generated from message mmo.Character
@@ -265,62 +340,14 @@ export type Character = Message<"mmo.Character"> & {
  * Use `create(CharacterSchema)` to create a new message.
  */
 export const CharacterSchema: GenMessage<Character> = /*@__PURE__*/
-  messageDesc(file_game, 6);
-
-/**
- * What clients are sent, by every level and every other handler.
- *
- * @generated from message mmo.Event
- */
-export type Event = Message<"mmo.Event"> & {
-  /**
-   * @generated from field: optional string text = 1;
-   */
-  text?: string | undefined;
-
-  /**
-   * All that the player owns, sent whenever it changes.
-   *
-   * @generated from field: mmo.Goods bag = 2;
-   */
-  bag?: Goods | undefined;
-
-  /**
-   * @generated from field: mmo.Offer offer = 3;
-   */
-  offer?: Offer | undefined;
-};
-
-/**
- * Describes the message mmo.Event.
- * Use `create(EventSchema)` to create a new message.
- */
-export const EventSchema: GenMessage<Event> = /*@__PURE__*/
   messageDesc(file_game, 7);
 
 /**
- * What an object shows to all who see it.
+ * The `bag` handler's private state.
  *
- * @generated from message mmo.Body
+ * @generated from message mmo.Bag
  */
-export type Body = Message<"mmo.Body"> & {
-  /**
-   * @generated from field: uint32 hit_points = 1;
-   */
-  hitPoints: number;
-};
-
-/**
- * Describes the message mmo.Body.
- * Use `create(BodySchema)` to create a new message.
- */
-export const BodySchema: GenMessage<Body> = /*@__PURE__*/
-  messageDesc(file_game, 8);
-
-/**
- * @generated from message mmo.Goods
- */
-export type Goods = Message<"mmo.Goods"> & {
+export type Bag = Message<"mmo.Bag"> & {
   /**
    * @generated from field: uint32 gold = 1;
    */
@@ -330,13 +357,39 @@ export type Goods = Message<"mmo.Goods"> & {
    * @generated from field: repeated string items = 2;
    */
   items: string[];
+
+  /**
+   * How many rewards are waiting for room in the bag.
+   *
+   * @generated from field: uint32 waiting = 3;
+   */
+  waiting: number;
 };
 
 /**
- * Describes the message mmo.Goods.
- * Use `create(GoodsSchema)` to create a new message.
+ * Describes the message mmo.Bag.
+ * Use `create(BagSchema)` to create a new message.
  */
-export const GoodsSchema: GenMessage<Goods> = /*@__PURE__*/
+export const BagSchema: GenMessage<Bag> = /*@__PURE__*/
+  messageDesc(file_game, 8);
+
+/**
+ * The town's private state: the offers that this player can accept.
+ *
+ * @generated from message mmo.Offers
+ */
+export type Offers = Message<"mmo.Offers"> & {
+  /**
+   * @generated from field: repeated mmo.Offer offers = 1;
+   */
+  offers: Offer[];
+};
+
+/**
+ * Describes the message mmo.Offers.
+ * Use `create(OffersSchema)` to create a new message.
+ */
+export const OffersSchema: GenMessage<Offers> = /*@__PURE__*/
   messageDesc(file_game, 9);
 
 /**
@@ -378,6 +431,47 @@ export const OfferSchema: GenMessage<Offer> = /*@__PURE__*/
   messageDesc(file_game, 10);
 
 /**
+ * @generated from message mmo.Goods
+ */
+export type Goods = Message<"mmo.Goods"> & {
+  /**
+   * @generated from field: uint32 gold = 1;
+   */
+  gold: number;
+
+  /**
+   * @generated from field: repeated string items = 2;
+   */
+  items: string[];
+};
+
+/**
+ * Describes the message mmo.Goods.
+ * Use `create(GoodsSchema)` to create a new message.
+ */
+export const GoodsSchema: GenMessage<Goods> = /*@__PURE__*/
+  messageDesc(file_game, 11);
+
+/**
+ * What an object shows to all who see it.
+ *
+ * @generated from message mmo.Body
+ */
+export type Body = Message<"mmo.Body"> & {
+  /**
+   * @generated from field: uint32 hit_points = 1;
+   */
+  hitPoints: number;
+};
+
+/**
+ * Describes the message mmo.Body.
+ * Use `create(BodySchema)` to create a new message.
+ */
+export const BodySchema: GenMessage<Body> = /*@__PURE__*/
+  messageDesc(file_game, 12);
+
+/**
  * @generated from message mmo.Empty
  */
 export type Empty = Message<"mmo.Empty"> & {
@@ -388,5 +482,5 @@ export type Empty = Message<"mmo.Empty"> & {
  * Use `create(EmptySchema)` to create a new message.
  */
 export const EmptySchema: GenMessage<Empty> = /*@__PURE__*/
-  messageDesc(file_game, 11);
+  messageDesc(file_game, 13);
 
