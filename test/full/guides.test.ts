@@ -25,6 +25,7 @@ const LOCAL = {
   "listen 443": `listen 127.0.0.1:${tlsPort}`,
   "zone.example.com": `127.0.0.1:${tlsPort}`,
   "/etc/ssl/zone": scratch,
+  "npx zoneline bots --url": `node ${ZONELINE} bots --url`,
   "npx zoneline bots": `node ${ZONELINE} bots --url ws://127.0.0.1:${port}`,
   "npx zoneline": `node ${ZONELINE}`,
   "npx ": "",
@@ -82,6 +83,7 @@ function terminal(script) {
 async function startServer(script) {
   const server = terminal(script);
   onTestFinished(server.stop);
+  onTestFinished(() => expect(server.output).not.toMatch(/threw|"level":[56]0/));
   const workers = Number(/--workers (\d+)/.exec(script)?.[1] ?? 1);
   const started = () => server.output.match(/"msg":"listening"|clients: ws/g)?.length === workers;
   await expect.poll(() => server.hasEnded || started(), { timeout: 60_000 }).toBe(true);
@@ -138,7 +140,7 @@ test.each(guides)("the commands in $name work, and print what it says", async ({
   let server: Awaited<ReturnType<typeof startServer>>;
   for (const { script: written, prints } of commands) {
     const script = replaceAll(written, services);
-    // The starter's test follows the Dockerfile's steps, since Docker itself is not at hand.
+    // The tests have no Docker. Another test follows the Dockerfile's steps.
     if (CHECK.test(script) || script.startsWith("docker ")) continue;
     if (script.startsWith("sudo ")) await startNginx();
     else if (SERVER.test(script)) {
@@ -149,5 +151,4 @@ test.each(guides)("the commands in $name work, and print what it says", async ({
       for (const line of prints) expect(output).toContain(line);
     }
   }
-  expect(server.output).not.toMatch(/threw|"level":[56]0/);
 });
