@@ -7,6 +7,7 @@ import type { Saves } from "../persistence/saves.js";
 import { VersionError } from "../persistence/versions.js";
 import type { Environment } from "../runtime/environment.js";
 import { type AccountBuild, StoredAccount } from "./stored-account.js";
+import type { Trails } from "./trails.js";
 
 export type AccountLease = Lease<StoredAccount>;
 
@@ -24,6 +25,7 @@ export class Accounts {
     private readonly build: AccountBuild,
     private readonly journal: Journal,
     private readonly environment: Environment,
+    private readonly trails: Trails | undefined,
   ) {}
 
   get migrations(): Migrations {
@@ -41,7 +43,7 @@ export class Accounts {
     let unreadable: VersionError | undefined;
     const lease = await this.documents.lease({ kind: "account", key: account }, claimant, async (claim) => {
       if (!saves || skipsLoad || !claimant.stillWants()) return undefined;
-      const stored = new StoredAccount(account, claim, this.build, journal, environment);
+      const stored = new StoredAccount(account, claim, this.build, journal, environment, this.trails);
       await stored.load(saves.storage).catch((error: unknown) => {
         if (error instanceof VersionError) unreadable = error;
         throw error;

@@ -64,6 +64,10 @@ export class Bans {
     return this.storage.lift(account, this.environment.wallClock());
   }
 
+  find(account: string): Promise<Ban | undefined> {
+    return this.storage.find(account, this.environment.wallClock());
+  }
+
   list(after: string, limit: number): Promise<Ban[]> {
     return this.storage.list(after, limit, this.environment.wallClock());
   }

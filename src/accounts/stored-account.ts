@@ -10,6 +10,7 @@ import type { Environment } from "../runtime/environment.js";
 import { CHARACTERS_PART, type Character, CharacterList } from "./character-list.js";
 import { REQUESTS_PART, RequestLog } from "./request-log.js";
 import { StoredData } from "./stored-data.js";
+import type { Trails } from "./trails.js";
 
 /** Larger data is still saved, since leaving it out would split a transaction. Its player is closed if it grows. */
 const MAX_DATA_BYTES = 4 * 1024 * 1024;
@@ -70,6 +71,7 @@ export class StoredAccount extends Document {
     private readonly build: AccountBuild,
     private readonly journal: Journal,
     private readonly environment: Pick<Environment, "log" | "stats">,
+    private readonly trails: Trails | undefined,
   ) {
     super({ kind: "account", key: account }, claim);
   }
@@ -101,6 +103,7 @@ export class StoredAccount extends Document {
     this.own.open();
     const requests = parts.get(REQUESTS_PART);
     if (requests) this.requests = new RequestLog(true, requests);
+    this.trails?.noteLoad(this.account, loaded.revision);
     return loaded;
   }
 
@@ -197,6 +200,7 @@ export class StoredAccount extends Document {
   }
 
   override close(): void {
+    this.trails?.noteRelease(this.account, !this.dropped);
     this.holder = undefined;
     this.own.close();
     for (const character of this.characters?.all ?? []) character.close();

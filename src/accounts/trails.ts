@@ -2,6 +2,7 @@ import { MAX_TRAIL_ENTRIES, type TrailEntry, type TrailStorage } from "../databa
 import type { Timer } from "../jobs/job-timer.js";
 import type { Environment } from "../runtime/environment.js";
 import { truncate } from "../runtime/limits.js";
+import { type AccountNow, isShown, LOADED, RELEASED, type TrailEvent, withCrashes } from "./trail-crashes.js";
 
 /** Entries wait this long, so that many share one write. A crash loses those that are waiting. */
 const TRAIL_WRITE_MS = 2000;
@@ -16,9 +17,19 @@ const REFUSAL_WINDOW_MS = 60_000;
 /** The most entries that a node adds for refused logins in that time. */
 const MAX_REFUSALS_PER_WINDOW = 1000;
 
+/** An account that this node has. */
+interface Load {
+  /** The name that this node had then. */
+  readonly node: string;
+  readonly savedMs: number;
+  /** It is added along with the first thing that happens, so that refused logins cannot fill a trail with loads. */
+  isAdded: boolean;
+}
+
 /** Collects what happens to each account on this node, and writes it to the database in batches. */
 export class Trails {
   private readonly unwritten = new Map<string, TrailEntry[]>();
+  private readonly loaded = new Map<string, Load>();
   private unwrittenCount = 0;
   private sequence = 0;
   private readonly refusals = new Set<string>();
@@ -34,24 +45,12 @@ export class Trails {
   ) {}
 
   add(account: string, kind: string, detail: string): void {
-    const entries = this.unwritten.get(account) ?? [];
-    const isFull = entries.length >= MAX_TRAIL_ENTRIES;
-    if (!isFull && this.unwrittenCount >= MAX_UNWRITTEN_ENTRIES) {
-      this.environment.stats.count("trail_entries_dropped");
-      return;
+    const load = this.loaded.get(account);
+    if (load && !load.isAdded) {
+      load.isAdded = true;
+      this.append(account, LOADED, String(load.savedMs), load.node);
     }
-    if (isFull) entries.shift();
-    else this.unwrittenCount++;
-    entries.push({
-      account,
-      atMs: Math.floor(this.environment.wallClock()),
-      node: this.thisNode(),
-      sequence: ++this.sequence,
-      kind: truncate(kind, MAX_TRAIL_TEXT_LENGTH),
-      detail: truncate(detail, MAX_TRAIL_TEXT_LENGTH),
-    });
-    this.unwritten.set(account, entries);
-    this.writeLater();
+    this.append(account, kind, detail);
   }
 
   /** Only for an account that the client has proved to be theirs. Repeats must not push out the rest of its trail. */
@@ -64,11 +63,30 @@ export class Trails {
     const key = `${reason} ${account}`;
     if (this.refusals.has(key) || this.refusals.size >= MAX_REFUSALS_PER_WINDOW) return;
     this.refusals.add(key);
-    this.add(account, "login refused", reason);
+    this.append(account, "login refused", reason);
   }
 
-  read(account: string): Promise<TrailEntry[]> {
-    return this.storage.read(account, this.environment.wallClock());
+  noteLoad(account: string, savedMs: number): void {
+    this.loaded.set(account, { node: this.thisNode(), savedMs, isAdded: false });
+  }
+
+  noteRelease(account: string, isSaved: boolean): void {
+    const load = this.loaded.get(account);
+    if (load?.isAdded) this.append(account, RELEASED, isSaved ? "" : "unsaved", load.node);
+    this.loaded.delete(account);
+  }
+
+  /** This node's name in the account's trail, if it has the account. */
+  loadedAs(account: string): string | undefined {
+    return this.loaded.get(account)?.node;
+  }
+
+  async read(account: string): Promise<TrailEntry[]> {
+    return (await this.storage.read(account, this.environment.wallClock())).filter(isShown);
+  }
+
+  async readWithCrashes(account: string, now: AccountNow): Promise<TrailEvent[]> {
+    return withCrashes(await this.storage.read(account, this.environment.wallClock()), now);
   }
 
   /** Tries once to write every entry so far. It never rejects. */
@@ -93,6 +111,27 @@ export class Trails {
     this.stopped = true;
     this.due?.cancel();
     return this.flush();
+  }
+
+  private append(account: string, kind: string, detail: string, node = this.thisNode()): void {
+    const entries = this.unwritten.get(account) ?? [];
+    const isFull = entries.length >= MAX_TRAIL_ENTRIES;
+    if (!isFull && this.unwrittenCount >= MAX_UNWRITTEN_ENTRIES) {
+      this.environment.stats.count("trail_entries_dropped");
+      return;
+    }
+    if (isFull) entries.shift();
+    else this.unwrittenCount++;
+    entries.push({
+      account,
+      atMs: Math.floor(this.environment.wallClock()),
+      node,
+      sequence: ++this.sequence,
+      kind: truncate(kind, MAX_TRAIL_TEXT_LENGTH),
+      detail: truncate(detail, MAX_TRAIL_TEXT_LENGTH),
+    });
+    this.unwritten.set(account, entries);
+    this.writeLater();
   }
 
   private writeLater(): void {

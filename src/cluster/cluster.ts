@@ -172,7 +172,6 @@ export class Cluster implements Node, Member, PeerListener {
   async leave(): Promise<void> {
     this.levels.resign(this.levels.names);
     this.rpc.close();
-    this.peers.sayGoodbye();
     await this.membership.leave();
     this.peers.announceChange();
     await within(this.environment.timer, ANSWER_MS, this.options.directory.close());

@@ -31,6 +31,8 @@ export interface Heartbeat {
   readonly leaseMs: number;
   /** How long the cluster's record lasts after the last heartbeat from any node. Its expiry ends the `era`. */
   readonly eraMs: number;
+  /** Lost nodes that an operator has dismissed. */
+  readonly dismissed?: readonly string[] | undefined;
 }
 
 /** The cluster's record in Redis, as a heartbeat returns it. Times are on Redis's clock. */
@@ -45,7 +47,14 @@ export interface View {
   /** The live nodes. The heartbeat's sender is missing if its lease had already expired. */
   readonly nodes: Readonly<Record<string, NodeInfo>>;
   readonly leases: Readonly<Record<string, Lease>>;
+  /**
+   * For operators: the nodes that went without ending their lease. One stays, through any new era, until it is dismissed
+   * or a node is at its URL.
+   */
+  readonly lost: Readonly<Record<string, Pick<NodeInfo, "url" | "seats"> & { readonly expires: number }>>;
 }
+
+export const MAX_LOST_NODES = 100;
 
 /** It changes whenever the scripts or the messages between nodes do. All of a cluster's nodes must have the same. */
 export const CLUSTER_FORMAT = 3;

@@ -12,7 +12,7 @@ const HEARTBEATS_PER_LEASE = 10;
  */
 const ERA_SHARE = 0.6;
 
-const NO_VIEW: View = { era: 0, settled: false, nodes: {}, leases: {} };
+const NO_VIEW: View = { era: 0, settled: false, nodes: {}, leases: {}, lost: {} };
 
 export interface Member {
   readonly node: string;
@@ -31,6 +31,8 @@ export class Membership {
   private known = false;
   /** The causes that have been logged since Redis last answered. */
   private readonly problems = new Set<string>();
+  /** The lost nodes that the next heartbeat dismisses. */
+  private readonly dismissed: string[] = [];
   private renewedMs = Number.NEGATIVE_INFINITY;
   private heartbeatTimer: Timer | undefined;
   private inFlight: Promise<void> | undefined;
@@ -78,6 +80,13 @@ export class Membership {
     await this.directory.heartbeat(this.newHeartbeat(0)).catch(() => undefined);
   }
 
+  /** Takes a node out of `View.lost`. False if Redis did not answer. */
+  async dismiss(node: string): Promise<boolean> {
+    this.dismissed.push(node);
+    await this.refresh();
+    return !Object.hasOwn(this.view.lost, node);
+  }
+
   /** Makes the next heartbeat register this node as a new one. */
   forget(): void {
     this.known = false;
@@ -123,6 +132,7 @@ export class Membership {
 
   private newHeartbeat(leaseMs: number): Heartbeat {
     const eraMs = Math.round(this.leaseMs * ERA_SHARE);
-    return { node: this.member.node, known: this.known, leaseMs, eraMs, ...this.member.describe() };
+    const dismissed = this.dismissed.splice(0);
+    return { node: this.member.node, known: this.known, leaseMs, eraMs, dismissed, ...this.member.describe() };
   }
 }

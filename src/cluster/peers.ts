@@ -3,7 +3,6 @@ import type { ClusterMessage } from "../messaging/cluster-message.js";
 import type { Environment } from "../runtime/environment.js";
 import type { Arguments, NodeCalls, Result } from "./calls.js";
 import { type Directory, EVERYONE, type View } from "./directory.js";
-import { LostNodes } from "./lost-nodes.js";
 import type { Membership } from "./membership.js";
 import { type Router, Rpc } from "./rpc.js";
 import type { Envelope } from "./streams.js";
@@ -15,8 +14,6 @@ export const ANSWER_MS = 1500;
 interface Broadcast {
   readonly sender: string;
   readonly message?: ClusterMessage | undefined;
-  /** The sender is about to end its lease on purpose. */
-  readonly goodbye?: true;
 }
 
 export interface PeerListener {
@@ -31,7 +28,6 @@ export interface PeerListener {
 export class Peers {
   /** Replaced whenever `View.era` changes. */
   rpc: Rpc;
-  readonly lost: LostNodes;
   private members = new Set<string>();
   /** Nodes that were known by the last view, so that one which the next view lacks is dead and not merely new. */
   private expected = new Set<string>();
@@ -42,7 +38,6 @@ export class Peers {
     private readonly environment: Environment,
   ) {
     this.rpc = this.newRpc(0);
-    this.lost = new LostNodes(environment.timer);
   }
 
   get others(): string[] {
@@ -61,7 +56,6 @@ export class Peers {
   /** Runs after each answered heartbeat. Returns the nodes that have died since the last. */
   onView({ nodes, settled }: View): string[] {
     this.members = new Set(Object.keys(nodes));
-    this.lost.onView({ nodes });
     const dead = [...this.expected].filter((node) => !this.members.has(node));
     for (const node of dead) {
       this.environment.log.warn({ node }, "a node has left the cluster");
@@ -89,10 +83,6 @@ export class Peers {
     this.broadcast({});
   }
 
-  sayGoodbye(): void {
-    this.broadcast({ goodbye: true });
-  }
-
   private broadcast(news: Omit<Broadcast, "sender">): void {
     this.directory.send(EVERYONE, JSON.stringify({ sender: this.self.node, ...news } satisfies Broadcast));
   }
@@ -106,7 +96,6 @@ export class Peers {
     try {
       const received = JSON.parse(text) as Envelope | Broadcast;
       if ("from" in received) rpc.receive(received);
-      else if (received.goodbye) this.lost.saidGoodbye(received.sender);
       else if (received.sender === self.node || rpc.streams.isDead(received.sender)) return;
       else if (received.message) self.hear(received.message);
       else void self.membership.refresh();

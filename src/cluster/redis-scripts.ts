@@ -3,6 +3,8 @@
 //
 // Each script that adds data starts with a write that adds none. A full Redis refuses only a script's first write.
 
+import { MAX_LOST_NODES } from "./directory.js";
+
 const PRELUDE = `
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -21,13 +23,31 @@ if math.floor(now / 1000) ~= math.floor(view.renewed / 1000) then
   end
 end`;
 
+/** Forgets the lost nodes that are back, have left on purpose or are dismissed, and then the oldest. */
+const TRIM_LOST = `
+if beat.leaseMs == 0 then lost[beat.node] = nil end
+for _, node in ipairs(beat.dismissed or {}) do lost[node] = nil end
+local urls, names = {}, {}
+for _, info in pairs(view.nodes) do urls[info.url] = true end
+for node, info in pairs(lost) do
+  if urls[info.url] then lost[node] = nil else names[#names + 1] = node end
+end
+table.sort(names, function(a, b) return lost[a].expires > lost[b].expires end)
+for index = ${MAX_LOST_NODES + 1}, #names do lost[names[index]] = nil end
+view.lost = lost`;
+
 /** The hash has no expiry while any node lives, since the `volatile-*` policies evict the keys that have one. */
 const heartbeat = `${PRELUDE}
 local beat = cjson.decode(ARGV[1])
 redis.call('PERSIST', KEYS[1])
 
 local view = cjson.decode(redis.call('HGET', KEYS[1], 'view') or '{"renewed":0}')
-if now - view.renewed > beat.eraMs then view = { era = now, renewed = now, epoch = 0, nodes = {}, leases = {} } end
+local lost = view.lost or {}
+local function lose(node, info) lost[node] = { url = info.url, seats = info.seats, expires = info.expires } end
+if now - view.renewed > beat.eraMs then
+  for node, info in pairs(view.nodes or {}) do lose(node, info) end
+  view = { era = now, renewed = now, epoch = 0, nodes = {}, leases = {} }
+end
 view.settled = view.settled or now - view.era >= beat.leaseMs and beat.leaseMs > 0
 
 if view.nodes[beat.node] and view.nodes[beat.node].expires > now or not (beat.known and view.settled) then
@@ -35,8 +55,12 @@ if view.nodes[beat.node] and view.nodes[beat.node].expires > now or not (beat.kn
   view.nodes[beat.node] = beat.info
 end
 for node, info in pairs(view.nodes) do
-  if info.expires <= now then view.nodes[node] = nil end
+  if info.expires <= now then
+    lose(node, info)
+    view.nodes[node] = nil
+  end
 end
+${TRIM_LOST}
 
 local wanted = {}
 for _, level in ipairs(beat.levels) do wanted[level] = true end
@@ -56,7 +80,7 @@ ${SWEEP}
 view.renewed = now
 local encoded = cjson.encode(view)
 redis.call('HSET', KEYS[1], 'view', encoded, 'era', string.format('%d', view.era))
-if beat.leaseMs == 0 and not next(view.nodes) then redis.call('PEXPIRE', KEYS[1], beat.eraMs) end
+if beat.leaseMs == 0 and not next(view.nodes) and not next(lost) then redis.call('PEXPIRE', KEYS[1], beat.eraMs) end
 return encoded`;
 
 const claim = `${PRELUDE}

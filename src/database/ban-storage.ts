@@ -11,6 +11,7 @@ export interface BanStorage {
   put(ban: Ban, nowMs: number): Promise<void>;
   /** False if the account was not banned. */
   lift(account: string, nowMs: number): Promise<boolean>;
+  find(account: string, nowMs: number): Promise<Ban | undefined>;
   /** Those of the accounts that are banned. */
   among(accounts: readonly string[], nowMs: number): Promise<string[]>;
   /** The first `limit` bans whose accounts sort after `after`. */

@@ -30,6 +30,8 @@ export function partsOfCopy({ data, version, characters = new Map() }: AccountCo
 export interface AccountCopies {
   /** Leaves the account's fence alone. Undefined if the account has never logged in. */
   read(account: string): Promise<AccountCopy | undefined>;
+  /** When the account was last saved, or 0. Undefined if it has never logged in. */
+  savedMs(account: string): Promise<number | undefined>;
   /** Makes every earlier fence stale. With no copy, it erases the account, its commands and its trail. */
   replace(account: string, copy: AccountCopy | undefined): Promise<void>;
 }

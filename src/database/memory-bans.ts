@@ -12,6 +12,10 @@ export class MemoryBans implements BanStorage {
     return this.isBanned(account, nowMs) && this.byAccount.delete(account);
   }
 
+  async find(account: string, nowMs: number): Promise<Ban | undefined> {
+    return this.isBanned(account, nowMs) ? this.byAccount.get(account) : undefined;
+  }
+
   async among(accounts: readonly string[], nowMs: number): Promise<string[]> {
     return accounts.filter((account) => this.isBanned(account, nowMs));
   }

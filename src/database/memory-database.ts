@@ -77,6 +77,7 @@ export class MemoryDatabase implements Database {
         characters: characterPartsOf(row.parts),
       };
     },
+    savedMs: async (account) => this.rows.get(nameOf({ kind: "account", key: account }))?.revision,
     replace: async (account, copy) => {
       const row = this.raiseFence({ kind: "account", key: account });
       if (copy) {

@@ -71,12 +71,14 @@ export class SqlDatabase implements Database {
 
   readonly accounts: AccountCopies = {
     read: async (account) => (this.exists ? this.call("readAccount", account) : undefined),
+    savedMs: async (account) => (this.exists ? this.call("readRevision", account) : undefined),
     replace: (account, copy) => this.call("replaceAccount", { account, copy }),
   };
 
   readonly bans: BanStorage = {
     put: (ban, nowMs) => this.call("putBan", { ...ban, nowMs }),
     lift: async (account, nowMs) => this.exists && this.call("liftBan", { account, nowMs }),
+    find: async (account, nowMs) => (this.exists ? this.call("findBan", { account, nowMs }) : undefined),
     among: async (accounts, nowMs) => (this.exists ? this.call("bannedAmong", { accounts, nowMs }) : []),
     list: async (after, limit, nowMs) => (this.exists ? this.call("listBans", { after, limit, nowMs }) : []),
   };

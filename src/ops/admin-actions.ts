@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { GAME_LIMITS } from "../game/checks.js";
 import { capacitySchema } from "../map/level-config.js";
-import type { LevelHost } from "../map/level-host.js";
-import { type Action, action, done, failure, type Outcome } from "./admin-gate.js";
+import { type Action, action, digits, done, failure, type Outcome, pageLimit } from "./admin-gate.js";
 import type { ObservedZone } from "./census.js";
 import { sum } from "./census.js";
 import { forecastDrain } from "./drain-forecast.js";
 import { type Fleet, type NodeAnswer, unreachedIn } from "./fleet.js";
+import { changeLevel, type LevelChange, NO_PLACEMENT } from "./level-actions.js";
 import type { PlayerRow } from "./roster.js";
 
 const MAX_PAGE = 1000;
@@ -15,9 +15,7 @@ const MAX_ANNOUNCEMENT_LENGTH = 2000;
 const text = z.string().min(1).max(1024);
 const playerId = z.string().regex(/^\d{1,20}$/, "expected a player's ID, as decimal text");
 const channel = z.int().min(0);
-const digits = z.string().regex(/^\d+$/, "expected a whole number").transform(Number);
 
-const NO_PLACEMENT = failure(503, "The level's placement cannot be reached");
 const NO_NODE = failure(404, "No such node");
 const SILENT_NODE = failure(503, "That node did not answer");
 const NEEDS_LEVEL = { path: ["channel"], error: "needs a level" };
@@ -45,8 +43,22 @@ function notFound(what: string, answers: readonly NodeAnswer<unknown>[]): Outcom
 /** The admin API. Each action reaches the whole cluster, whichever node is asked. */
 export function adminActions(zone: ObservedZone, fleet: Fleet): Record<string, Action> {
   const { map, announcer } = zone;
-  const level = text.normalize().refine((name) => map.find(name), "no such level");
-  const levelNamed = (name: string): LevelHost => map.find(name) as LevelHost;
+  const level = text.normalize();
+
+  /** Runs an action if any node has its level. Nodes differ while a patch that adds a level is rolled out. */
+  const ifLevelExists =
+    <Input extends { level?: string | undefined }>(run: (input: Input, nodeWithLevel: string) => Promise<Outcome>) =>
+    async (input: Input): Promise<Outcome> => {
+      if (input.level === undefined || map.find(input.level)) return run(input, fleet.self);
+      const node = (await fleet.ask("hosts", { level: input.level })).find(({ answer }) => answer)?.node;
+      return node === undefined ? failure(400, "level: no such level") : run(input, node);
+    };
+
+  const change = ifLevelExists<LevelChange>(async (change, node) => {
+    const own = map.find(change.level);
+    if (own) return changeLevel(own, change);
+    return (await fleet.ask("changeLevel", { node, change })).find(({ answer }) => answer)?.answer || NO_PLACEMENT;
+  });
 
   const players = action(
     "GET",
@@ -57,10 +69,10 @@ export function adminActions(zone: ObservedZone, fleet: Fleet): Record<string, A
         level: level.optional(),
         channel: digits.pipe(channel).optional(),
         after: playerId.optional(),
-        limit: digits.pipe(z.int().min(1).max(MAX_PAGE)).default(100),
+        limit: pageLimit(MAX_PAGE).default(100),
       })
       .refine(hasLevelIfChannel, NEEDS_LEVEL),
-    async (filter) => {
+    ifLevelExists(async (filter) => {
       // One over, to learn whether there is another page.
       const answers = await fleet.ask("players", { ...filter, limit: filter.limit + 1 });
       const found = answers
@@ -72,7 +84,7 @@ export function adminActions(zone: ObservedZone, fleet: Fleet): Record<string, A
         next: found.length > filter.limit ? found[filter.limit - 1]?.id : undefined,
         unreached: unreachedIn(answers),
       } satisfies PlayerPage);
-    },
+    }),
   );
 
   const locate = action(
@@ -93,12 +105,12 @@ export function adminActions(zone: ObservedZone, fleet: Fleet): Record<string, A
         channel: channel.optional(),
       })
       .refine(hasLevelIfChannel, NEEDS_LEVEL),
-    async ({ text, ...audience }) => {
+    ifLevelExists(async ({ text, ...audience }) => {
       const answers = await fleet.ask("hosts", audience);
       if (!answers.some(({ answer }) => answer)) return notFound("channel", answers);
       announcer.announce(text, audience);
       return done({ unreached: unreachedIn(answers) });
-    },
+    }),
   );
 
   const kick = action(
@@ -114,30 +126,12 @@ export function adminActions(zone: ObservedZone, fleet: Fleet): Record<string, A
     },
   );
 
-  const evacuate = action(
+  const evacuate = action<LevelChange>(
     "POST",
     z.strictObject({ level, channel, cancel: z.boolean().optional() }),
-    async (wanted) => {
-      const answer = await levelNamed(wanted.level).allocator.evacuate(
-        wanted.channel,
-        wanted.cancel ? "cancel" : "start",
-      );
-      if (!answer) return NO_PLACEMENT;
-      if (answer === "no such channel") return failure(404, "No such channel");
-      if (answer === "nowhere to go") return failure(409, "This level has no other channel for its players to go to");
-      return { status: 202, body: wanted };
-    },
+    change,
   );
-
-  const capacity = action("POST", z.strictObject({ level, capacity: capacitySchema }), async (wanted) => {
-    const { config, allocator } = levelNamed(wanted.level);
-    const { game, parties } = config;
-    if (game.seats !== undefined) return failure(409, `This level's game needs exactly ${game.seats} seats`);
-    if (wanted.capacity <= parties.headroom) {
-      return failure(409, `The capacity must be more than the party headroom, which is ${parties.headroom}`);
-    }
-    return (await allocator.setCapacity(wanted.capacity)) ? done(wanted) : NO_PLACEMENT;
-  });
+  const capacity = action<LevelChange>("POST", z.strictObject({ level, capacity: capacitySchema }), change);
 
   const aNode = z.strictObject({ node: text.optional() });
 
@@ -158,5 +152,20 @@ export function adminActions(zone: ObservedZone, fleet: Fleet): Record<string, A
     return named.answer === "starting" ? failure(409, "That node is still starting") : { status: 202, body: { node } };
   });
 
-  return { players, locate, announce, kick, evacuate, capacity, drain, "drain-forecast": forecast };
+  const dismiss = action("POST", z.strictObject({ node: text }), async ({ node }) => {
+    if (!fleet.lost.some((lost) => lost.node === node)) return failure(404, "No such lost node");
+    return (await fleet.dismiss(node)) ? done({ node }) : failure(503, "Redis did not answer");
+  });
+
+  return {
+    players,
+    locate,
+    announce,
+    kick,
+    evacuate,
+    capacity,
+    drain,
+    "drain-forecast": forecast,
+    "dismiss-node": dismiss,
+  };
 }

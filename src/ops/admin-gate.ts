@@ -37,6 +37,13 @@ export function action<Input>(
   return { method, input, run };
 }
 
+/** A whole number in a query. */
+export const digits = z.string().regex(/^\d+$/, "expected a whole number").transform(Number);
+
+export function pageLimit(most: number): z.ZodType<number, string> {
+  return digits.pipe(z.int().min(1).max(most));
+}
+
 export function done(body: object): Outcome {
   return { status: 200, body };
 }

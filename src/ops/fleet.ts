@@ -1,14 +1,24 @@
 import { randomUUID } from "node:crypto";
 import type { DrainPart } from "../cluster/drain.js";
-import type { LostNode } from "../cluster/lost-nodes.js";
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import type { Audience } from "../messaging/cluster-message.js";
+import type { Outcome } from "./admin-gate.js";
 import { type NodePhase, phaseOf, type Sources } from "./census.js";
+import { changeLevel, type LevelChange } from "./level-actions.js";
 import { type NodeReport, reportOf } from "./node-report.js";
 import { kick, type PlayerFilter, type PlayerKey, type PlayerRow, type Roster, rosterOf } from "./roster.js";
 
 /** What operators call a server that is in no cluster. */
 export const LONE_NODE = "local";
+
+export interface LostNode {
+  readonly node: string;
+  readonly url: string;
+  /** The seats that it had at its last heartbeat. */
+  readonly players: number;
+  /** When its lease ran out, on Redis's clock. */
+  readonly atMs: number;
+}
 
 /** All that an operator can ask of every node. Arguments and answers are JSON, and no answer is undefined. */
 interface Questions {
@@ -16,9 +26,12 @@ interface Questions {
   players(filter: PlayerFilter): Roster & { readonly run: string };
   /** Whether it has this part of the world. Only one node has a channel. */
   hosts(audience: Audience): boolean;
+  /** Every node but the named one answers false. */
+  changeLevel(details: { node: string; change: LevelChange }): Promise<Outcome | false>;
   kick(key: PlayerKey): PlayerRow[];
   enforceBan(key: { account: string }): true;
-  flushTrails(details: object): Promise<true>;
+  /** Answers with this node's name in the account's trail, if it has the account. */
+  flushTrails(key: { account: string }): Promise<string[]>;
   /** Drops what has yet to be written of the account's trail. */
   forgetTrail(key: { account: string }): Promise<true>;
   /** Saves the account's player, if they are here. False if that fails. */
@@ -55,16 +68,26 @@ export class Fleet {
   private readonly answers: Questions = {
     report: () => reportOf(this.sources, this.run),
     players: (filter) => ({ ...rosterOf(this.sources.zone, filter), run: this.run }),
-    hosts: ({ level = "", channel }) =>
-      channel === undefined || this.sources.zone.map.find(level)?.channels.get(channel) !== undefined,
+    hosts: ({ level, channel }) => {
+      if (level === undefined) return true;
+      const own = this.sources.zone.map.find(level);
+      return (channel === undefined ? own : own?.channels.get(channel)) !== undefined;
+    },
+    changeLevel: async ({ node, change }) => {
+      const level = this.sources.zone.map.find(change.level);
+      return node === this.self && level !== undefined && changeLevel(level, change);
+    },
     kick: (key) => ("run" in key && key.run !== this.run ? [] : kick(this.sources.zone, key)),
     enforceBan: ({ account }) => {
       this.sources.zone.bans?.enforce(account);
       return true;
     },
-    flushTrails: async () => {
-      await this.sources.zone.trails?.flush();
-      return true;
+    flushTrails: async ({ account }) => {
+      const { trails } = this.sources.zone;
+      // Before the flush, so that an account which is no longer here has its release in the trail.
+      const name = trails?.loadedAs(account);
+      await trails?.flush();
+      return name === undefined ? [] : [name];
     },
     forgetTrail: async ({ account }) => {
       await this.sources.zone.trails?.forget(account);
@@ -92,7 +115,14 @@ export class Fleet {
   }
 
   get lost(): LostNode[] {
-    return this.sources.cluster?.peers.lost.list() ?? [];
+    return Object.entries(this.sources.cluster?.membership.view.lost ?? {})
+      .map(([node, { url, seats, expires }]) => ({ node, url, players: seats, atMs: expires }))
+      .sort((a, b) => a.atMs - b.atMs);
+  }
+
+  /** Takes a lost node off every console. False if Redis did not answer. */
+  async dismiss(node: string): Promise<boolean> {
+    return (await this.sources.cluster?.membership.dismiss(node)) ?? false;
   }
 
   async ask<Asked extends Kind>(

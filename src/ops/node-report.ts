@@ -5,6 +5,15 @@ import type { TickCounts } from "./tick-histogram.js";
 /** A tuple, since there may be thousands. */
 export type ChannelRow = readonly [channel: number, players: number, kind?: "evacuating" | "private" | "locked"];
 
+export interface LevelStatus {
+  readonly name: string;
+  readonly capacity: number;
+  /** The game needs exactly this many seats. */
+  readonly fixedCapacity: boolean;
+  readonly maxChannels: number;
+  readonly tickMs: number;
+}
+
 export interface LevelReport {
   readonly name: string;
   readonly channels: readonly ChannelRow[];
@@ -28,6 +37,8 @@ export interface NodeReport {
   readonly connections: number;
   readonly maxConnections: number;
   readonly cluster: { readonly redisUp: boolean; readonly leases: number } | undefined;
+  /** Of all its levels. The status lists them once, and leaves them out of each node's report. */
+  readonly settings: readonly LevelStatus[] | undefined;
   /** Only those with a channel or a queue here. */
   readonly levels: readonly LevelReport[];
   readonly ticks: Readonly<Record<"duration" | "lag", TickCounts>>;
@@ -68,6 +79,9 @@ export async function reportOf(sources: Sources, run: string): Promise<NodeRepor
     connections: listener.connections,
     maxConnections: zone.limits.maxConnections,
     cluster: cluster && { redisUp: cluster.membership.connected, leases: cluster.leases },
+    settings: zone.map.levels.map(({ capacity, config: { name, game, maxChannels, tickMs } }) => {
+      return { name, capacity, fixedCapacity: game.seats !== undefined, maxChannels, tickMs };
+    }),
     levels: levels.filter(({ channels, queued }) => channels.length > 0 || queued > 0),
     ticks: stats.ticks,
     disconnects: await stats.totals("disconnects"),

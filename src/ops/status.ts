@@ -1,21 +1,11 @@
-import type { LostNode } from "../cluster/lost-nodes.js";
 import type { ObservedZone } from "./census.js";
-import type { Fleet } from "./fleet.js";
+import type { Fleet, LostNode } from "./fleet.js";
 import { json, type Reply, type Routes } from "./http.js";
-import type { NodeReport } from "./node-report.js";
+import type { LevelStatus, NodeReport } from "./node-report.js";
 import { TICK_BUCKETS } from "./tick-histogram.js";
 
 /** However many consoles are open, the nodes are asked no more often than this. */
 const FRESH_MS = 500;
-
-export interface LevelStatus {
-  readonly name: string;
-  readonly capacity: number;
-  /** The game needs exactly this many seats. */
-  readonly fixedCapacity: boolean;
-  readonly maxChannels: number;
-  readonly tickMs: number;
-}
 
 export interface NodeStatus {
   readonly node: string;
@@ -35,16 +25,23 @@ export interface Status {
   readonly lost: readonly LostNode[];
 }
 
-async function statusOf({ map }: ObservedZone, fleet: Fleet, adminApi: boolean): Promise<Status> {
+async function statusOf(fleet: Fleet, adminApi: boolean): Promise<Status> {
   const answers = await fleet.ask("report", {});
+  // Nodes of two versions may have different levels. Where they share one, this node's settings are shown.
+  const levels = new Map<string, LevelStatus>();
+  for (const level of answers.flatMap(({ answer }) => answer?.settings ?? [])) {
+    if (!levels.has(level.name)) levels.set(level.name, level);
+  }
   return {
     self: fleet.self,
     adminApi,
     tickBucketsSeconds: TICK_BUCKETS,
-    levels: map.levels.map(({ capacity, config: { name, game, maxChannels, tickMs } }) => {
-      return { name, capacity, fixedCapacity: game.seats !== undefined, maxChannels, tickMs };
-    }),
-    nodes: answers.map(({ node, url, answer }) => ({ node, url, report: answer })),
+    levels: [...levels.values()],
+    nodes: answers.map(({ node, url, answer }) => ({
+      node,
+      url,
+      report: answer && { ...answer, settings: undefined },
+    })),
     lost: fleet.lost,
   };
 }
@@ -58,7 +55,7 @@ export function statusRoutes(zone: ObservedZone, fleet: Fleet, adminApi: boolean
     "GET /status.json": (): Promise<Reply> => {
       if (reply && timer.now() < freshUntilMs) return reply;
       freshUntilMs = Number.POSITIVE_INFINITY;
-      reply = statusOf(zone, fleet, adminApi)
+      reply = statusOf(fleet, adminApi)
         .then(json)
         .finally(() => {
           freshUntilMs = timer.now() + FRESH_MS;

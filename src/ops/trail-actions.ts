@@ -10,12 +10,13 @@ export function trailActions(zone: ObservedZone, fleet: Fleet): Record<string, A
 
   const trail = action("GET", z.strictObject({ account: loginSchema.shape.account }), ({ account }) =>
     withTrails(async (trails) => {
-      await fleet.ask("flushTrails", {});
-      const events = (await trails.read(account)).map(({ atMs, node, kind, detail }) => ({
+      const answers = await fleet.ask("flushTrails", { account });
+      const loadedOn = answers.flatMap(({ node, answer }) => answer ?? node);
+      const savedMs = await zone.accountCopies?.savedMs(account);
+      const events = (await trails.readWithCrashes(account, { savedMs, loadedOn })).map(({ atMs, node, ...rest }) => ({
         at: new Date(atMs).toISOString(),
         node: node || LONE_NODE,
-        kind,
-        detail,
+        ...rest,
       }));
       return done({ events });
     }),

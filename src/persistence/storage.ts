@@ -52,7 +52,10 @@ export interface DocumentWrite extends DocumentKey {
   readonly fence: number;
   /** The revision that `changes` build on. Undefined if they are the whole document, and replace all that is stored. */
   readonly base: number | undefined;
-  /** Higher than that of any earlier write of this document, whether or not that one was stored. */
+  /**
+   * Higher than that of any earlier write of this document, whether or not that one was stored. It comes from the wall
+   * clock, so it also says when the document was saved.
+   */
   readonly revision: number;
   /** Undefined deletes a part. With no changes, the write still checks its fence and its base. */
   readonly changes: ReadonlyMap<string, string | undefined>;

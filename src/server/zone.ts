@@ -155,7 +155,8 @@ export class Zone implements Lifecycle {
       saves && { groupTogether: (a, b) => saves.groupTogether(a, b), currentRoom: () => messages.cause?.origin },
     );
     const build = { migrations: settings.migrations ?? [], hasCharacters: settings.characters !== undefined };
-    const accounts = new Accounts(documents, saves, build, journal, environment);
+    this.trails = platform.database?.trails && new Trails(platform.database.trails, this.thisNode, environment);
+    const accounts = new Accounts(documents, saves, build, journal, environment, this.trails);
     this.journal = journal;
     this.documents = documents;
     const onBanned = (account: string): void => {
@@ -163,7 +164,6 @@ export class Zone implements Lifecycle {
       players.find({ account })?.close(CloseCode.BANNED, "now");
     };
     this.bans = platform.database?.bans && new Bans(platform.database.bans, onBanned, environment);
-    this.trails = platform.database?.trails && new Trails(platform.database.trails, this.thisNode, environment);
     this.accounts = accounts;
     this.accountCopies = store ? undefined : platform.database?.accounts;
 

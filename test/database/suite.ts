@@ -271,6 +271,17 @@ export function databaseSuite(create) {
     expect(await commands.pending({ account: "bob", names: ["bob"], limit: 1 })).toMatchObject([{ id: ODD_NAME }]);
   });
 
+  test("an account's last save has a time, which a load leaves alone", async () => {
+    const { documents, accounts } = await connectOne();
+    const id = { kind: "account", key: ODD_NAME };
+    const times = [await accounts.savedMs(ODD_NAME)];
+    const { fence } = await documents.load(id);
+    times.push(await accounts.savedMs(ODD_NAME));
+    await documents.commit([{ ...id, fence, base: 0, revision: 2e12, changes: new Map(), receipts: [] }], []);
+    await documents.load(id);
+    expect([...times, await accounts.savedMs(ODD_NAME)]).toEqual([undefined, 0, 2e12]);
+  });
+
   test("a ban is found and listed until it ends, is replaced or is lifted", async () => {
     const { bans } = await connectOne();
     const [odd, zed] = [
@@ -280,6 +291,8 @@ export function databaseSuite(create) {
     for (const ban of [odd, { account: "zed", reason: "first" }, zed]) await bans.put(ban, 0);
     const among = (nowMs) => bans.among(["bob", "zed", ODD_NAME], nowMs);
     expect(await Promise.all([among(2e12 - 1), among(2e12)])).toEqual([["zed", ODD_NAME], [ODD_NAME]]);
+    const found = [bans.find(ODD_NAME, 0), bans.find("zed", 0), bans.find("zed", 2e12), bans.find("Zed", 0)];
+    expect(await Promise.all(found)).toEqual([odd, zed, undefined, undefined]);
     const pages = [bans.list("", 1, 0), bans.list(ODD_NAME, 9, 0), bans.list("", 9, 2e12)];
     expect(await Promise.all(pages)).toEqual([[odd], [zed], [odd]]);
     expect([await bans.lift(ODD_NAME, 0), await bans.lift(ODD_NAME, 0), await among(0)]).toEqual([

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { freePort } from "../../load/cluster/free-port.js";
-import { connect } from "../ops/nodes.js";
+import { connect, startNode } from "../ops/nodes.js";
 import { admin, statusOf, TOKEN } from "../ops/operator.js";
 import { eventually, press } from "../support/browser.js";
 import { folderWith } from "../support/cli.js";
@@ -9,12 +9,15 @@ import {
   cells,
   confirm,
   fills,
+  fitsAt,
   health,
   LEVELS,
   openConsole,
+  region,
   startNodes,
   startUnlocked,
   submit,
+  textOf,
   unlock,
 } from "../support/console.js";
 import { viewIn } from "../support/redis.js";
@@ -22,10 +25,10 @@ import { metricsReach, startServer } from "../support/server.js";
 import { greet, roundTrip, seat } from "../support/socket-player.js";
 
 const listed = (page) => page.locator("#players li > div > bdi").allTextContents();
-const found = async (page) => (await page.locator("#found").textContent()).replace(/[\u2068\u2069]/g, "");
-const outcome = (page) => page.locator("#outcome").textContent();
+const found = (page) => textOf(page.locator("#found"));
+const outcome = (page) => textOf(page.locator("#outcome"));
 
-test("a drain says who will not fit, and a killed node stays lost until dismissed, but a drained one goes", async () => {
+test("a drain says who will not fit, a killed node stays lost through a patch, and the patch's new level is shown", async () => {
   const config = `${folderWith({ "zoneline.yaml": "limits: { maxConnections: 3 }" })}/zoneline.yaml`;
   const { redis, nodes } = await startNodes("--config", config);
   const [drained, ...others] = nodes;
@@ -47,6 +50,7 @@ test("a drain says who will not fit, and a killed node stays lost until dismisse
 
   await unlock(page);
   const row = page.getByRole("row", { name: killed.url });
+  for (const width of [375, 1050, 1280]) expect(await fitsAt(width, row.getByRole("button"))).toBe(true);
   await press(row, "Drain");
   await page.getByText("1 of its 2 players will not fit on the other nodes").waitFor();
   await press(page, "Cancel");
@@ -57,8 +61,27 @@ test("a drain says who will not fit, and a killed node stays lost until dismisse
   await afterRefreshes(page, 2);
   expect(await health(page)).toEqual(["1 node lost", "1 node running"]);
   expect(await row.textContent()).toMatch(/Lost on .*\d\d:\d\d:\d\d, with 2 players/);
-  await press(row, "Dismiss");
-  await eventually(() => health(page)).toEqual(["1 node running"]);
+
+  const patch = folderWith({ "zoneline.yaml": "levels: [{ type: 9, name: cave, game: field, open: true }]" });
+  const patched = await startNode(redis, "--config", `${patch}/zoneline.yaml`);
+  const eve = await connect(patched, "Eve");
+  await eve.client.join({ level: 9 });
+  await unlock(page);
+  await region(page, "Level cave").getByRole("option").click();
+  await eventually(() => found(page)).toBe("Found 1 player in cave channel 0");
+  await submit(page, "Seats per channel", "7");
+  await region(page, "Level cave").getByText("1/7").waitFor();
+  await submit(page, "Announcement", "Hello");
+  await eventually(() => eve.notices).toEqual(["Hello"]);
+
+  watched.child.kill("SIGTERM");
+  await watched.exited;
+  const later = await openConsole(patched);
+  await eventually(() => health(later)).toEqual(["1 node lost", "1 node running"]);
+  await unlock(later);
+  await press(later.getByRole("row", { name: killed.url }), "Dismiss");
+  await eventually(() => health(later)).toEqual(["1 node running"]);
+  await eventually(async () => (await statusOf(patched)).lost).toEqual([]);
 });
 
 test("after a restart, an old row kicks nobody, the list is renewed, and a new token is asked for", async () => {
@@ -70,7 +93,7 @@ test("after a restart, an old row kicks nobody, the list is renewed, and a new t
   const bob = await seat(second, "Bob");
   await eventually(() => listed(page)).toEqual(["Bob"]);
   await press(page.locator(".confirm"), "Kick");
-  await eventually(() => outcome(page)).toBe("No such player.");
+  await eventually(() => outcome(page)).toBe("The kick of Ada: No such player.");
   await roundTrip(bob);
 
   await second.close();

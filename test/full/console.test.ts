@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { freePort } from "../../load/cluster/free-port.js";
-import { CloseCode, defineRecords } from "../../src/index.js";
+import { CloseCode, defineRecords, defineShared } from "../../src/index.js";
 import { authenticate } from "../accounts/store.js";
+import { TEXT } from "../game/fixture.js";
 import { connect } from "../ops/nodes.js";
 import { admin, statusOf, TOKEN } from "../ops/operator.js";
 import { eventually, press } from "../support/browser.js";
@@ -11,6 +12,7 @@ import {
   cells,
   confirm,
   fills,
+  fitsAt,
   health,
   LEVELS,
   openConsole,
@@ -18,6 +20,7 @@ import {
   startNodes,
   startUnlocked,
   submit,
+  textOf,
   unlock,
 } from "../support/console.js";
 import { startRedis } from "../support/redis.js";
@@ -112,7 +115,8 @@ test("an account's page shows its data and trail as text, bans and unbans it, an
   await press(page, "ada");
   await page.getByText('"motto": "<b>hi</b>"').waitFor();
   const kinds = () => page.locator("#trail td:nth-child(2)").allTextContents();
-  expect(await kinds()).toContain("login");
+  expect(await kinds()).toEqual(["seat", "login"]);
+  expect(await textOf(page.locator("#presence"))).toMatch(/^Online as .+, in base channel 0, on node local, from 127/);
 
   await page.getByLabel("Reason for the ban").fill("<b>spam</b>");
   await confirm(page, page, "Ban");
@@ -122,10 +126,121 @@ test("an account's page shows its data and trail as text, bans and unbans it, an
   await press(page, "Close");
   await eventually(() => page.content()).not.toMatch(/motto|spam/);
 
-  await submit(page, "Account", " ada ");
+  await submit(page, "Account", " Ada ");
+  await page.getByText("No such account has been seen").waitFor();
+  await page.locator("#suggestions button").waitFor();
+  await press(page.locator("#suggestions"), "ada");
+  await page.getByText("Offline").waitFor();
+  await page.getByLabel("End of the ban").fill("2999-03-04T05:06");
+  await confirm(page, page, "Change ban");
+  await page.getByText("Banned until 4 Mar 2999, 05:06:00").waitFor();
+  const until = new Date("2999-03-04T05:06").toISOString();
+  expect((await admin(server, "bans")).bans).toEqual([{ account: "ada", reason: "<b>spam</b>", until }]);
+  await press(page, "Close");
+
+  for (let index = 0; index < 100; index++) await admin(server, "ban", { account: `a${index}`, reason: "a bot" });
+  await press(page, "Bans");
+  await press(page.locator("#bans"), "Next page");
+  await eventually(() => textOf(page.locator("#ban-list"))).toMatch(
+    /^ada\s+until 4 Mar 2999, 05:06:00\s+<b>spam<\/b>$/,
+  );
+  await press(page.locator("#bans"), "ada");
   await press(page, "Unban");
   await page.getByText("Not banned").waitFor();
-  expect((await admin(server, "bans")).bans).toEqual([]);
+  await press(page.locator("#account"), "Close");
+  await eventually(() => page.locator("#ban-list tr").count()).toBe(100);
+
+  // A ban fails when another account's page is open.
+  await page.clock.install();
+  const held = new Promise((resolve) => page.route("**/admin/ban", resolve));
+  await press(page.locator("#bans"), "a0");
+  await confirm(page, page, "Change ban");
+  await press(page.locator("#account"), "Close");
+  await press(page.locator("#bans"), "a1");
+  await (await held).fulfill({ status: 503, json: { error: "The database failed" } });
+  const message = () => textOf(page.locator("#account [data-outcome]"));
+  await eventually(message).toBe("The ban of a0: The database failed.");
+  await page.clock.fastForward(20_000);
+  await eventually(message).toBe("");
+});
+
+test("after a crash, a trail shows it and what it lost, before and after the next login, on a phone too", async () => {
+  const folder = folderWith({
+    "zoneline.yaml": JSON.stringify({
+      hooks: "./game.mjs",
+      levels: [{ type: 1, name: "base", game: "./game.mjs", open: true }],
+      limits: { saveIntervalMs: 600_000 },
+    }),
+    "game.mjs": `let first;
+      function join(player) {
+        first ??= player;
+        first.data.gold = (first.data.gold ?? 0) + 5;
+        first.addToTrail("reward", "5 gold for meeting " + player.account);
+      }
+      export const authenticate = async ({ token }) => ({ account: token });
+      export default { open: () => ({ join }) };`,
+  });
+  const start = () =>
+    serve([...FREE_PORTS, "--config", join(folder, "zoneline.yaml")], {
+      cwd: folder,
+      env: { ZONELINE_ADMIN_TOKEN: TOKEN },
+    });
+  const trailOn = async (server) =>
+    (await admin(server, "trail?account=ada")).events.map(({ kind, lost }) => (lost ? `lost ${kind}` : kind)).sort();
+  const first = await start();
+  const ada = await greet(first, { token: "ada" });
+  await ada.join();
+  await admin(first, "account?account=ada");
+  await (await greet(first, { token: "bob" })).join();
+  await eventually(() => trailOn(first)).toEqual(["login", "reward", "reward", "seat"]);
+  first.child.kill("SIGKILL");
+  await first.exited;
+
+  const server = await start();
+  expect(await trailOn(server)).toEqual(["crash", "login", "lost reward", "reward", "seat"]);
+  expect((await admin(server, "account?account=ada")).data).toEqual({ gold: 5 });
+  await (await greet(server, { token: "ada" })).join();
+  await admin(server, "account?account=ada");
+  const page = await openConsole(server);
+  await unlock(page);
+  await press(page, "ada");
+  const crash = page.locator("#trail .crash .detail");
+  expect(await textOf(crash)).toMatch(/went back to its save of \d+ \w+ \d{4}, [\d:]+, so 1 entry was lost\.$/);
+  expect(await page.locator("#trail del").allTextContents()).toEqual(["5 gold for meeting bob"]);
+  expect(await fitsAt(375, crash)).toBe(true);
+  expect((await crash.boundingBox()).width).toBeGreaterThan(300);
+});
+
+test("a character's name opens its account, which lists them all and brings a deleted one back", async () => {
+  const request = async (player) => {
+    await player.createCharacter("Ann", { motto: "<b>hi</b>" });
+    await player.createCharacter("Bea", { gold: 2 });
+    player.accountData.gems = 3;
+    await player.deleteCharacter("Bea");
+  };
+  const { server, page } = await startUnlocked([], {
+    database: join(folderWith(), "zoneline.db"),
+    characters: { max: 3 },
+    authenticate,
+    shared: [defineShared({ name: "lobby", ...TEXT, start: () => ({ request }) })],
+  });
+  const ada = await greet(server, { token: "ada" });
+  ada.send("request", { id: 1, handler: "lobby", session: ada.welcome.session });
+  await ada.next("reply");
+  await submit(page, "Account", "bea");
+  const rows = page.getByRole("list", { name: "Characters" }).getByRole("listitem");
+  await rows.getByText("Ann").click();
+  await page.getByText('"motto": "<b>hi</b>"').waitFor();
+  expect([await textOf(page.locator("#account h2")), await textOf(page.locator("#data"))]).toEqual([
+    "Account ada",
+    '{\n  "gems": 3\n}',
+  ]);
+  expect(await textOf(rows.last())).toMatch(/^Bea deleted kept until \d/);
+  expect(await fitsAt(375, rows.getByRole("button"))).toBe(true);
+  await confirm(page, rows, "Bring back");
+  await eventually(() => textOf(rows.last())).toBe("Bea");
+  expect(await page.getByText('"motto"').isVisible()).toBe(true);
+  expect((await admin(server, "character?name=Bea")).keptUntilMs).toBeUndefined();
 });
 
 test("a record's page shows its value as text, leads to the next keys, and is emptied when closed", async () => {

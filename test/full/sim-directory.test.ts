@@ -55,12 +55,14 @@ test("the simulator's directory and Redis agree on 5,000 random heartbeats, clai
       levels: ["base", "test", "cave"].filter(() => dice.chance(0.8)),
       leaseMs: dice.chance(0.05) ? 0 : 5 * HOUR_MS,
       eraMs: 3.5 * HOUR_MS,
+      dismissed: dice.chance(0.1) ? [other] : [],
     };
     const view = memory.heartbeat(heartbeat);
     const realView = await real.heartbeat(heartbeat);
     expect(inHours(realView, Date.now())).toEqual(inHours(view, START_MS + elapsedMs));
     met.add(!view.settled ? "unsettled" : view.nodes[node] ? "member" : "outcast");
     if (view.leases.base && last.leases.base && view.leases.base.node !== last.leases.base.node) met.add("handover");
+    if (Object.keys(view.lost).length > 0) met.add("lost");
     last = view;
 
     const erasAgo = dice.pick([0, 0, 0, 1]);
@@ -76,5 +78,22 @@ test("the simulator's directory and Redis agree on 5,000 random heartbeats, clai
     await age(client, durationMs);
     if (dice.chance(0.01)) await Promise.all([client.flushall(), memory.wipe()]);
   }
-  expect([...met].sort()).toEqual(["handover", "member", "outcast", "unsettled"]);
+  expect([...met].sort()).toEqual(["handover", "lost", "member", "outcast", "unsettled"]);
+});
+
+test("Redis keeps the newest hundred lost nodes, though every other node leaves and a new era begins", async () => {
+  const { url } = await startRedis();
+  const [client, real] = [new Redis(url), new RedisDirectory(url, "sim", 5000)];
+  await real.connect();
+  onTestFinished(() => Promise.all([real.close(), client.quit()]));
+  real.listen("a", () => undefined);
+  const beat = (node, leaseMs) =>
+    real.heartbeat({ node, info: { url: `ws://${node}`, seats: 7 }, levels: [], leaseMs, eraMs: HOUR_MS / 2 });
+  for (let index = 0; index < 110; index++) await beat(`n${index}`, HOUR_MS + 60_000 * index);
+  await age(client, 5 * HOUR_MS);
+  await beat("drained", HOUR_MS);
+  await beat("drained", 0);
+  await age(client, 100 * HOUR_MS);
+  const { lost } = await beat("new", HOUR_MS);
+  expect([Object.keys(lost).length, lost.n9, lost.n10]).toMatchObject([100, undefined, { url: "ws://n10", seats: 7 }]);
 });

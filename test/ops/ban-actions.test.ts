@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CloseCode } from "../../src/index.js";
-import { answerTo, authenticate } from "../accounts/store.js";
+import { answerTo, authenticate, memoryStore } from "../accounts/store.js";
 import { folderWith } from "../support/cli.js";
 import { startServer } from "../support/server.js";
 import { greet } from "../support/socket-player.js";
@@ -41,3 +41,25 @@ test("a ban needs a reason, an end in the future, and a database", async () => {
   ];
   expect(await Promise.all([...bad, {}].map(statusOf))).toEqual([400, 400, 400, 400, 409]);
 });
+
+test.each(["the database", "a store"])(
+  "a ban says if its account has never been seen, with accounts in %s",
+  async (kept) => {
+    const store = memoryStore();
+    const database = join(folderWith(), "zoneline.db");
+    const server = await startServer({
+      database,
+      authenticate,
+      adminToken: TOKEN,
+      ...(kept === "a store" && { store }),
+    });
+    await greet(server, { token: "ada" });
+    const warning = expect.stringMatching(/^No such account has been seen/);
+    expect(await admin(server, "ban", { account: "Ada", reason: "spam" })).toMatchObject({ seen: false, warning });
+    const ban = { account: "ada", reason: "spam" };
+    expect(await admin(server, "ban-status?account=ada")).toEqual({ status: 200, seen: true });
+    expect(await admin(server, "ban", ban)).toEqual({ status: 200, ...ban, seen: true, unreached: [] });
+    expect(await admin(server, "ban-status?account=ada")).toEqual({ status: 200, seen: true, ban });
+    expect(await admin(server, "bans?limit=1")).toMatchObject({ bans: [{ account: "Ada" }], next: "Ada" });
+  },
+);

@@ -76,6 +76,7 @@ const CONSTANT_OF = {
   "The length of an announcement": "MAX_ANNOUNCEMENT_LENGTH",
   "The length of a ban's reason": "MAX_REASON_LENGTH",
   "The `limit` of an admin list": "MAX_PAGE",
+  "The lost nodes that the console shows": "MAX_LOST_NODES",
   "The bans in one answer": "MAX_LISTED_BANS",
   "The failed commands in one answer": "MAX_FAILED_LISTED",
   "The wait of `/admin/call` for the database": "STORE_TIMEOUT_MS",

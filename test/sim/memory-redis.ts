@@ -1,4 +1,4 @@
-import type { Heartbeat, View } from "../../src/cluster/directory.js";
+import { type Heartbeat, MAX_LOST_NODES, type View } from "../../src/cluster/directory.js";
 
 /** Redis's clock is the time of day. */
 export const START_MS = 1_800_000_000_000;
@@ -11,6 +11,8 @@ export class MemoryRedis {
   private readonly keys = new Map<string, { value; expiresMs: number }>();
 
   era: number | undefined;
+  /** As of the last heartbeat, even if its era is over. */
+  private last = { nodes: {}, lost: {} };
   /** When the last node left, all of it is deleted at this time. */
   private endMs = Number.POSITIVE_INFINITY;
 
@@ -19,9 +21,10 @@ export class MemoryRedis {
   wipe() {
     this.keys.clear();
     this.era = undefined;
+    this.last = { nodes: {}, lost: {} };
   }
 
-  heartbeat({ node, info, known, levels, leaseMs, eraMs }: Heartbeat): View {
+  heartbeat({ node, info, known, levels, leaseMs, eraMs, dismissed = [] }: Heartbeat): View {
     const now = this.now();
     const stored = this.get("cluster") ?? { era: now, epoch: 0, nodes: {}, leases: {} };
     const view = { ...stored, nodes: { ...stored.nodes }, leases: { ...stored.leases } };
@@ -30,6 +33,16 @@ export class MemoryRedis {
 
     if (nodes[node]?.expires > now || !(known && view.settled)) nodes[node] = { ...info, expires: now + leaseMs };
     for (const name in nodes) if (nodes[name].expires <= now) delete nodes[name];
+
+    const urls = Object.values(nodes).map(({ url }) => url);
+    const lost = Object.entries({ ...this.last.lost, ...this.last.nodes })
+      .filter(
+        ([name, { url }]) => !urls.includes(url) && !dismissed.includes(name) && !(name === node && leaseMs === 0),
+      )
+      .map(([name, { url, seats, expires }]) => [name, { url, seats, expires }])
+      .sort(([, a], [, b]) => b.expires - a.expires);
+    view.lost = Object.fromEntries(lost.slice(0, MAX_LOST_NODES));
+    this.last = view;
 
     for (const level in leases) {
       const holder = leases[level].node;
@@ -42,7 +55,8 @@ export class MemoryRedis {
     }
     this.set("cluster", view, eraMs);
     this.era = view.era;
-    this.endMs = leaseMs === 0 && Object.keys(nodes).length === 0 ? now + eraMs : Number.POSITIVE_INFINITY;
+    this.endMs =
+      leaseMs === 0 && Object.keys(nodes).length + lost.length === 0 ? now + eraMs : Number.POSITIVE_INFINITY;
     return view;
   }
 

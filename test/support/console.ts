@@ -60,3 +60,17 @@ export async function confirm(page, scope, verb) {
 export async function afterRefreshes(page, count) {
   for (let seen = 0; seen < count; seen++) await page.waitForResponse(/status\.json/);
 }
+
+/** An element's text, without the marks that isolate a player's words. */
+export const textOf = async (locator) => (await locator.innerText()).replace(/[\u2068\u2069]/g, "").trim();
+
+/** Whether the element can be seen whole at this width, with nothing scrolled sideways. */
+export async function fitsAt(width, locator) {
+  await locator.page().setViewportSize({ width, height: 800 });
+  return locator.evaluate((target) => {
+    for (let box = target.parentElement; box; box = box.parentElement) {
+      if (box.scrollWidth > box.clientWidth + 1) return false;
+    }
+    return target.getBoundingClientRect().width > 0;
+  });
+}

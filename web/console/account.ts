@@ -1,169 +1,100 @@
-// One account's page: its ban, its trail and its saved data.
+// One account's page: where it is, its ban, its trail, its characters and its saved data.
 
-import { confirmed } from "../common/confirm.js";
+import type { PlayerPage } from "../../src/ops/admin-actions.js";
+import type { BanStatus } from "../../src/ops/ban-actions.js";
 import { byId, element, onSubmit, setText } from "../common/dom.js";
-import { type Answer, get, onLock, post } from "./api.js";
+import { type Answer, get, onLock } from "./api.js";
+import { clearBanForm, showBan } from "./ban-form.js";
 import { whileBusy } from "./outcome.js";
-import { dateAndTime, isolated } from "./words.js";
+import { type Saved, showSaved } from "./saved-data.js";
+import { showTrail, type TrailEvent } from "./trail.js";
+import { isolated, nameOfPlace, unreachedText } from "./words.js";
 
-interface Ban {
-  readonly account: string;
-  readonly reason: string;
-  readonly until?: string;
-}
-
-interface TrailEvent {
-  readonly at: string;
-  readonly node: string;
-  readonly kind: string;
-  readonly detail: string;
-}
-
-interface Character {
-  readonly name: string;
-  readonly data: unknown;
-  readonly keptUntilMs?: number;
-}
-
-interface Saved {
-  readonly characters?: readonly Character[];
-  readonly current: boolean;
-  readonly data: unknown;
-  readonly place?: { readonly level: string };
-}
+const MOST_SUGGESTIONS = 5;
 
 const dialog = byId<HTMLDialogElement>("account");
-const banForm = byId<HTMLFormElement>("ban");
-const unbanButton = byId("unban");
 
 /** Empty while the page is closed. */
 let account = "";
 
-function banText({ reason, until }: Ban): string {
-  return `Banned ${until ? `until ${dateAndTime(until)}` : "for good"}: ${isolated(reason)}`;
+export function linkTo(name: string): HTMLElement {
+  return element("button", { className: "link", onclick: () => openAccount(name) }, element("bdi", {}, name));
 }
 
-/** The server lists every ban, a page at a time. */
-async function findBan(name: string, after?: string): Promise<Answer<Ban | undefined>> {
-  const answer = await get<{ bans: Ban[]; next?: string }>("bans", { after });
-  if ("error" in answer) return answer;
-  const { bans, next } = answer.body;
-  const ban = bans.find((one) => one.account === name);
-  return ban || next === undefined ? { body: ban } : findBan(name, next);
+function presenceOf(answer: Answer<PlayerPage>, isSeen: boolean): [state: string, tone: string, text: string] {
+  if ("error" in answer) return ["Unknown", "warn", answer.error];
+  const { players, unreached } = answer.body;
+  const [player] = players;
+  if (player) {
+    const { name, node, address } = player;
+    const where = `as ${isolated(name)}, ${nameOfPlace(player)}, on node ${node}`;
+    return address ? ["Online", "good", `${where}, from ${address}`] : ["Reconnecting", "warn", where];
+  }
+  if (unreached.length > 0) return ["Unknown", "warn", unreachedText(unreached)];
+  if (isSeen) return ["Offline", "idle", ""];
+  return ["Not found", "warn", "No such account has been seen. Check its spelling and letter case."];
 }
 
-function showBan(answer: Answer<Ban | undefined>): void {
-  const ban = "body" in answer ? answer.body : undefined;
-  setText(byId("ban-state"), "error" in answer ? answer.error : ban ? banText(ban) : "Not banned");
-  byId("ban-state").className = ban ? "outcome bad" : "muted";
-  banForm.hidden = "error" in answer || ban !== undefined;
-  unbanButton.hidden = !ban;
+/** Offers the name in lower case, and the accounts of online players who have such a name. */
+async function suggestFor(name: string): Promise<void> {
+  const lower = name.toLowerCase();
+  const [status, online] = await Promise.all([
+    get<BanStatus>("ban-status", { account: lower }),
+    get<PlayerPage>("players", { search: name, limit: MOST_SUGGESTIONS }),
+  ]);
+  const names = new Set("body" in status && status.body.seen ? [lower] : []);
+  for (const { account } of "body" in online ? online.body.players : []) if (account) names.add(account);
+  if (name !== account || names.size === 0) return;
+  byId("suggestions").replaceChildren("Did you mean", ...[...names].map(linkTo));
 }
 
-function rowOf({ at, node, kind, detail }: TrailEvent): HTMLElement {
-  const texts = [dateAndTime(at), kind, detail, node];
-  return element("tr", {}, ...texts.map((text) => element("td", {}, element("bdi", {}, text))));
-}
-
-function showTrail(answer: Answer<{ events: TrailEvent[] }>): void {
-  const events = "body" in answer ? answer.body.events : [];
-  byId("trail").replaceChildren(...events.map(rowOf));
-  setText(byId("trail-note"), "error" in answer ? answer.error : events.length > 0 ? "" : "Nothing is recorded.");
-}
-
-function noteOn({ current, place }: Saved): string {
-  const notes = [
-    place && `Last on ${place.level}.`,
-    !current && "Its player could not be saved first, so it may be old.",
-  ];
-  return notes.filter(Boolean).join(" ");
-}
-
-function characterOf({ name, data, keptUntilMs }: Character): HTMLElement {
-  const summary = element("summary", {}, element("bdi", {}, name));
-  const details = element(
-    "details",
-    {},
-    summary,
-    element("pre", { className: "scrolls" }, JSON.stringify(data, undefined, 2)),
-  );
-  if (!keptUntilMs) return details;
-  const button = element("button", { type: "button" }, "Bring back");
-  button.onclick = (): Promise<void> => whileBusy(button, () => undelete(name));
-  summary.append(`, deleted, and kept until ${dateAndTime(new Date(keptUntilMs).toISOString())} `, button);
-  return details;
-}
-
-async function undelete(name: string): Promise<void> {
-  const text = "If the account is online, its player is disconnected.";
-  if (!(await confirmed({ title: `Bring back ${isolated(name)}?`, text, verb: "Bring back" }))) return;
-  const answer = await post("undelete-character", { name });
-  if ("error" in answer) setText(byId("data-note"), answer.error);
-  else if (account) await load();
-}
-
-function showData(answer: Answer<Saved>): void {
-  const characters = ("body" in answer && answer.body.characters) || [];
-  const heading = characters.length > 0 ? [element("h3", { className: "label" }, "Characters")] : [];
-  byId("characters").replaceChildren(...heading, ...characters.map(characterOf));
-  setText(byId("data"), "body" in answer ? JSON.stringify(answer.body.data, undefined, 2) : "");
-  setText(byId("data-note"), "body" in answer ? noteOn(answer.body) : answer.error);
-}
-
-async function load(): Promise<void> {
-  const asked = account;
-  const [banned, trail, saved] = await Promise.all([
-    findBan(account),
+/** Resolves false if no such account has been seen. It does nothing if the page has moved on. */
+async function load(name: string): Promise<boolean> {
+  if (name !== account) return true;
+  const [status, online, trail, saved] = await Promise.all([
+    get<BanStatus>("ban-status", { account }),
+    get<PlayerPage>("players", { account }),
     get<{ events: TrailEvent[] }>("trail", { account }),
     get<Saved>("account", { account }),
   ]);
-  if (asked !== account) return;
-  showBan(banned);
+  if (name !== account) return true;
+  const isSeen = "error" in status || status.body.seen;
+  const reload = (): Promise<unknown> => load(name);
+  const [state, tone, text] = presenceOf(online, isSeen);
+  byId("presence").replaceChildren(element("span", { className: `state ${tone}` }, state), " ", text);
+  showBan(name, status, reload);
   showTrail(trail);
-  showData(saved);
+  showSaved(saved, reload);
+  if (!isSeen) await suggestFor(name);
+  return isSeen;
 }
 
-async function change(action: "ban" | "unban", input: object = {}): Promise<void> {
-  const answer = await post(action, { account, ...input });
-  setText(byId("ban-problem"), "error" in answer ? answer.error : "");
-  if ("body" in answer) banForm.reset();
-  if (account) await load();
+function clear(): void {
+  account = "";
+  clearBanForm();
+  for (const part of dialog.querySelectorAll("[data-filled]")) part.replaceChildren();
 }
 
-async function ban(): Promise<void> {
-  const reason = byId<HTMLInputElement>("ban-reason").value;
-  const hours = Number(byId<HTMLSelectElement>("ban-hours").value);
-  const until = hours > 0 ? new Date(Date.now() + hours * 3_600_000).toISOString() : undefined;
-  const text = `They are disconnected, and cannot log in ${until ? `until ${dateAndTime(until)}` : "until unbanned"}.`;
-  if (await confirmed({ title: `Ban ${isolated(account)}?`, text, verb: "Ban" }))
-    await change("ban", { reason, until });
-}
-
-export function openAccount(name: string): Promise<void> {
+function openAccount(name: string): Promise<boolean> {
+  clear();
   account = name;
   setText(byId("account-name"), name);
+  setText(byId("presence"), "Loading…");
   dialog.showModal();
-  return load();
+  return load(name);
 }
 
 /** An account of that name comes first. */
 async function openAccountOrCharacter(text: string): Promise<void> {
-  await openAccount(text);
-  if (account !== text || byId("data").textContent) return;
+  if (await openAccount(text)) return;
   const owner = await get<{ account: string }>("character", { name: text });
   if ("body" in owner && account === text) await openAccount(owner.body.account);
 }
 
-dialog.onclose = (): void => {
-  account = "";
-  banForm.reset();
-  banForm.hidden = unbanButton.hidden = true;
-  for (const part of dialog.querySelectorAll("[data-filled]")) part.replaceChildren();
-};
+// The event comes late, so another account may be open by then.
+dialog.onclose = (): unknown => dialog.open || clear();
 onSubmit(byId("open-account"), () => openAccountOrCharacter(byId<HTMLInputElement>("account-text").value.trim()));
-onSubmit(banForm, () => whileBusy(banForm, ban));
-unbanButton.onclick = (): Promise<void> => whileBusy(unbanButton, () => change("unban"));
-byId("account-refresh").onclick = (): Promise<void> => whileBusy(byId("account-refresh"), load);
+byId("account-refresh").onclick = (): Promise<void> => whileBusy(byId("account-refresh"), () => load(account));
 byId("account-close").onclick = (): void => dialog.close();
 onLock(() => {
   byId<HTMLFormElement>("open-account").reset();

@@ -17,5 +17,5 @@ export async function drain(node: string): Promise<void> {
   const forecast = await get<DrainForecast>("drain-forecast", { node });
   if ("error" in forecast) return tell(forecast.error, "bad");
   const question = { title: `Drain ${node}?`, text: `${fateOf(forecast.body)} Then its process ends.`, verb: "Drain" };
-  if (await confirmed(question)) await act("drain", { node }, `Began to drain ${node}.`);
+  if (await confirmed(question)) await act("drain", { node }, `Began to drain ${node}.`, `The drain of ${node}`);
 }

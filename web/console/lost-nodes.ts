@@ -1,6 +1,8 @@
-import type { LostNode } from "../../src/cluster/lost-nodes.js";
+import type { LostNode } from "../../src/ops/fleet.js";
 import { byId, element } from "../common/dom.js";
+import { isUnlocked } from "./api.js";
 import { keyedList, type Row } from "./list.js";
+import { act } from "./outcome.js";
 import type { Overview } from "./overview.js";
 import { counted, dateAndTime } from "./words.js";
 
@@ -11,8 +13,11 @@ export function undismissed({ lost }: Overview): LostNode[] {
   return lost.filter(({ node }) => !localStorage.getItem(DISMISSED + node));
 }
 
-function makeRow({ node, url, agoMs, players }: LostNode): Row<LostNode> {
-  const dismiss = (): void => {
+function makeRow({ node, url, atMs, players }: LostNode): Row<LostNode> {
+  // Without the token, an operator can dismiss it only in their own browser.
+  const dismiss = async (): Promise<void> => {
+    const success = `Dismissed ${node} on every console.`;
+    if (isUnlocked() && !(await act("dismiss-node", { node }, success, `Dismissing ${node}`))) return;
     localStorage.setItem(DISMISSED + node, "yes");
     root.hidden = true;
   };
@@ -21,7 +26,7 @@ function makeRow({ node, url, agoMs, players }: LostNode): Row<LostNode> {
     { className: "lost" },
     element("th", { scope: "row" }, node, element("small", { className: "muted" }, url)),
     element("td", {}, element("span", { className: "state bad" }, "lost")),
-    element("td", { colSpan: 8 }, `Lost on ${dateAndTime(Date.now() - agoMs)}, with ${counted(players, "player")}`),
+    element("td", { colSpan: 8 }, `Lost on ${dateAndTime(atMs)}, with ${counted(players, "player")}`),
     element("td", { className: "figure" }, element("button", { className: "small", onclick: dismiss }, "Dismiss")),
   );
   return { root, show: (): void => undefined };

@@ -1,5 +1,6 @@
 import type { Status } from "../../src/ops/status.js";
 import { showAdmin } from "./admin.js";
+import "./bans.js";
 import { showHealth, showOffline } from "./health.js";
 import { History } from "./history.js";
 import { showLevels } from "./levels.js";

@@ -10,6 +10,9 @@ import { counted, duration, estimate, percent, whole } from "./words.js";
 /** None is the amber or the red that mean trouble. */
 const COLOURS = ["#5eead4", "#60a5fa", "#c4a1ff", "#bef264", "#f9a8d4", "#e2e8f0", "#22b8cf", "#818cf8"];
 
+/** For a screen that is too narrow for the table's head. */
+const LABELS = ["Players", "Channels", "Sockets", "CPU", "Threads", "Memory", "Lag p99", "Up"];
+
 const colours = new Map<string, string>();
 
 interface Line extends NodeView {
@@ -51,13 +54,17 @@ function detailOf({ url, report, isSelf }: Line): string {
   const parts = [url, report && `v${report.version}`, leases && counted(leases, "lease")];
   const shown = [...parts, isSelf && report?.cluster && "this node"].filter(Boolean);
   // A line may break only between two parts.
-  return shown.map((part) => String(part).replaceAll(" ", "\u00a0")).join(" · ");
+  return shown.map((part) => String(part).replaceAll(" ", "\u00a0")).join("\u00a0· ");
 }
 
 function makeRow(line: Line): Row<Line> {
   const detail = element("small", { className: "muted" });
   const state = element("span");
-  const figures = Array.from({ length: 8 }, () => element("td", { className: "figure" }));
+  const figures = LABELS.map((label) => {
+    const cell = element("td", { className: "figure" });
+    cell.dataset.label = label;
+    return cell;
+  });
   const button = element("button", { className: "small admin-only" }, "Drain");
   button.onclick = (): Promise<void> => whileBusy(button, () => drain(line.node));
   const name = element("th", { scope: "row" }, line.node, detail);

@@ -1,5 +1,5 @@
-import type { ChannelRow } from "../../src/ops/node-report.js";
-import type { LevelStatus, NodeStatus, Status } from "../../src/ops/status.js";
+import type { ChannelRow, LevelStatus } from "../../src/ops/node-report.js";
+import type { NodeStatus, Status } from "../../src/ops/status.js";
 
 export interface ChannelView {
   readonly channel: number;
@@ -33,14 +33,12 @@ export function overviewOf(status: Status): Overview {
   const nodes = status.nodes.map((node) => ({ ...node, players: 0, channels: 0 }));
   for (const node of nodes) {
     for (const part of node.report?.levels ?? []) {
-      // A node of another version may have a level that this one lacks.
-      const level = levels.get(part.name);
+      const level = levels.get(part.name) as LevelView;
       node.channels += part.channels.length;
       for (const [channel, players, kind] of part.channels) {
         node.players += players;
-        level?.channels.push({ channel, players, kind, node: node.node });
+        level.channels.push({ channel, players, kind, node: node.node });
       }
-      if (!level) continue;
       level.queued += part.queued;
       level.longestWaitMs = Math.max(level.longestWaitMs, part.longestWaitMs);
     }

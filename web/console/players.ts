@@ -1,7 +1,7 @@
 import type { PlayerPage } from "../../src/ops/admin-actions.js";
 import { confirmed } from "../common/confirm.js";
 import { byId, element, onSubmit, setText } from "../common/dom.js";
-import { openAccount } from "./account.js";
+import { linkTo } from "./account.js";
 import { get, isUnlocked, onLock } from "./api.js";
 import { keyedList, type Row } from "./list.js";
 import { act, whileBusy } from "./outcome.js";
@@ -36,16 +36,14 @@ async function kick({ id, run, name }: Player): Promise<void> {
   const who = isolated(name);
   const question = { title: `Kick ${who}?`, text: "They are saved and disconnected, but not banned.", verb: "Kick" };
   if (!(await confirmed(question))) return;
-  await act("kick", { id, run }, `Kicked ${who}.`);
+  await act("kick", { id, run }, `Kicked ${who}.`, `The kick of ${who}`);
   await refresh();
 }
 
 function makeRow(player: Player): Row<Player> {
   const { id, name, account, node } = player;
   const place = element("span");
-  const owner = account
-    ? element("button", { className: "link", onclick: () => openAccount(account) }, element("bdi", {}, account))
-    : "guest";
+  const owner = account ? linkTo(account) : "guest";
   const detail = element("small", { className: "muted" }, owner, " · ", place);
   const button = element("button", { className: "small" }, "Kick");
   button.onclick = (): Promise<void> => whileBusy(button, () => kick(player));

@@ -1,3 +1,5 @@
+import type { PlayerRow } from "../../src/ops/roster.js";
+
 const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const roundNumbers = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
@@ -37,6 +39,15 @@ const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyl
 /** In the browser's time zone. */
 export function dateAndTime(moment: string | number): string {
   return moments.format(new Date(moment));
+}
+
+export function banLength(until: string | undefined): string {
+  return until ? `until ${dateAndTime(until)}` : "for good";
+}
+
+export function nameOfPlace({ level, channel, queuedFor }: PlayerRow): string {
+  const seat = level ? `in ${level} channel ${channel}` : "in no room";
+  return queuedFor ? `${seat}, queued for ${queuedFor}` : seat;
 }
 
 /** The marks keep the direction of a player's text from turning the sentence around it. */

@@ -43,6 +43,12 @@ export async function readAccount(sql: Sql, account: string): Promise<AccountCop
   return { data, version: versionOf(parts), place, commands, characters: characterPartsOf(parts) };
 }
 
+export async function readRevision(sql: Sql, account: string): Promise<number | undefined> {
+  const statement = `SELECT revision FROM zoneline_documents WHERE ${IS_ACCOUNT}`;
+  const [row] = await sql.run<{ revision: number }>(statement, [escapeName(account)]);
+  return row?.revision;
+}
+
 export async function replaceAccount(
   sql: Sql,
   { account, copy }: { readonly account: string; readonly copy: AccountCopy | undefined },

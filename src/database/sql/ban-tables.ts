@@ -17,10 +17,15 @@ export async function putBan(sql: Sql, { account, reason, untilMs, nowMs }: At<B
   );
 }
 
+export async function findBan(sql: Sql, { account, nowMs }: At<{ account: string }>): Promise<Ban | undefined> {
+  const rows = await sql.run<Row>("SELECT * FROM zoneline_bans WHERE account = $1", [escapeName(account)]);
+  return rows.map(banOf).find((ban) => isInForce(ban, nowMs));
+}
+
 export async function liftBan(sql: Sql, { account, nowMs }: At<{ account: string }>): Promise<boolean> {
-  const [banned] = await bannedAmong(sql, [{ accounts: [account], nowMs }]);
+  const ban = await findBan(sql, { account, nowMs });
   await sql.run("DELETE FROM zoneline_bans WHERE account = $1", [escapeName(account)]);
-  return banned?.length === 1;
+  return ban !== undefined;
 }
 
 /** Every login asks, so many share one statement. */

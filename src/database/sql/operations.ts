@@ -1,7 +1,7 @@
 // All that the game thread can ask of the database. To add a table, add its statements to `schema.ts` and its calls here.
 
-import { readAccount, replaceAccount } from "./account-copies.js";
-import { bannedAmong, liftBan, listBans, putBan } from "./ban-tables.js";
+import { readAccount, readRevision, replaceAccount } from "./account-copies.js";
+import { bannedAmong, findBan, liftBan, listBans, putBan } from "./ban-tables.js";
 import { accountsWithCommands, failedCommands, pendingCommands, readCommand, retryCommand } from "./command-tables.js";
 import { commitDocuments, loadDocuments } from "./document-tables.js";
 import { addMark, hasMark } from "./mark-table.js";
@@ -28,6 +28,7 @@ export const OPERATIONS = {
   commitDocuments,
   loadDocuments,
   readAccount: oneByOne(readAccount),
+  readRevision: oneByOne(readRevision),
   replaceAccount: oneByOne(replaceAccount),
   readRecord: oneByOne(readRecord),
   scanRecords: oneByOne(scanRecords),
@@ -38,6 +39,7 @@ export const OPERATIONS = {
   retryCommand: oneByOne(retryCommand),
   accountsWithCommands: oneByOne(accountsWithCommands),
   putBan: oneByOne(putBan),
+  findBan: oneByOne(findBan),
   liftBan: oneByOne(liftBan),
   bannedAmong,
   listBans: oneByOne(listBans),

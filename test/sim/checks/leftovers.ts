@@ -49,7 +49,6 @@ const LASTING = new Set([
   "BudgetTable.expiries",
   "Budgets.buckets",
   "Budgets.switchAtMs",
-  "LostNodes.lost",
   "Peers.members",
   "Peers.expected",
   "NodeLoads.seatsInTransit",
@@ -112,8 +111,8 @@ function leftOn(node) {
   if (network.subscribers.size > 0) return `there is a subscriber to ${[...network.subscribers.keys()]}`;
   if (zone.map.levels[0].rooms.phases.phases.some(({ seats }) => seats !== 0)) return "a tick phase is taken";
   const skipped = zone.map.levels.map(({ config }) => config);
-  // A node that has left hears no more acknowledgements or heartbeats, and sees no more nodes go.
-  if (node.stopping) skipped.push(node.cluster?.rpc.streams, node.cluster?.peers.lost, node.cluster?.handoffCalls);
+  // A node that has left hears no more acknowledgements or heartbeats.
+  if (node.stopping) skipped.push(node.cluster?.rpc.streams, node.cluster?.handoffCalls);
   return findFilled(zone, "Zone", new Set(skipped));
 }
 
