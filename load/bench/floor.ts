@@ -3,7 +3,7 @@
 // With a pause, it also reads in batches as Zoneline does.
 
 import { readFileSync } from "node:fs";
-import { loadUws, type UwsBehavior } from "../../src/transport/uws.js";
+import { loadUws, type UwsBehavior, type UwsSocket } from "../../src/transport/uws.js";
 import { ReadPacer } from "./read-pacer.js";
 import { HOST, TICK_MS, type Workload } from "./workloads.js";
 
@@ -18,15 +18,15 @@ const schedule = { now: (): number => performance.now(), nextDeadlineMs: perform
 const readPauseMs = Number(process.argv[3]);
 const pacer = readPauseMs > 0 ? new ReadPacer(schedule, readPauseMs) : undefined;
 
-const behavior: Partial<UwsBehavior<unknown>> = {
+const behavior: Partial<UwsBehavior<UwsSocket<unknown>>> = {
   idleTimeout: 0,
   open(socket): void {
     if (players++ % capacity === 0) topics.push(`channel/${topics.length}`);
-    socket.subscribe(topics.at(-1) as string);
+    socket.subscribe(Buffer.from(topics.at(-1) as string));
   },
   message: (): void => pacer?.heard(players),
 };
-app.ws("/*", behavior as UwsBehavior<unknown>);
+app.ws("/*", behavior as UwsBehavior<UwsSocket<unknown>>);
 
 // setInterval drifts, and fewer ticks would lower the floor.
 function tick(): void {

@@ -10,7 +10,7 @@ export default defineGame({
   state: field.state,
   open(room) {
     // The driver names its players by number.
-    const byNumber = new Map<number, Player<typeof field.output, typeof field.state>>();
+    const byNumber = new Map<number, Player<NonNullable<typeof field.output>, NonNullable<typeof field.state>>>();
     const { hitPoints: maxHitPoints, damage, rangeCm } = SIEGE;
     return {
       join(player): void {

@@ -42,7 +42,7 @@ export async function heartbeatSeconds(url: string, nodes: number): Promise<numb
   const beat = (index: number): Promise<unknown> => {
     const database = { kind: "a store", checked: true };
     const url = `wss://zone${index}.example.com:7777`;
-    const info = { format: CLUSTER_FORMAT, url, seats: 3000, hasRoom: true, database };
+    const info = { format: CLUSTER_FORMAT, url, seats: 3000, hasRoom: true, dataVersion: 0, database };
     const lease = { leaseMs: 60_000, eraMs: 60_000, levels: ["base", "test", "virus_war"] };
     return directory.heartbeat({ node: `node${index}`, info, known: false, ...lease });
   };

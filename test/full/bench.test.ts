@@ -4,6 +4,8 @@ import { withRig } from "../../load/bench/rig.js";
 import { measureScaling } from "../../load/bench/run.js";
 import { SERVERS } from "../../load/bench/servers.js";
 import { WORKLOADS } from "../../load/bench/workloads.js";
+import { ROOT } from "../support/cli.js";
+import { run } from "../support/package.js";
 
 const PLAYERS = 40;
 
@@ -18,6 +20,10 @@ function walkUntil(subject, isEnough) {
 }
 
 beforeAll(() => prepare(true));
+
+it("the peers' code has no type error, now that their packages are installed", () => {
+  expect(run(ROOT, "npx", "tsc", "-p", "load/bench/peers")).toBe("");
+});
 
 describe("the benchmark's driver", () => {
   const subjects = ["zoneline", "colyseus-uws", "colyseus-ws"].flatMap((server) =>

@@ -4,7 +4,7 @@
 import Sqlite from "libsql";
 import pg from "pg";
 import { isPostgresUrl } from "../../../src/database/location.js";
-import { loadUws } from "../../../src/transport/uws.js";
+import { loadUws, type UwsBehavior, type UwsSocket } from "../../../src/transport/uws.js";
 import { BANKS, FIRST_GOLD, PLAYERS } from "./workload.js";
 
 type Transfer = (player: number, bank: number, gold: number) => Promise<void>;
@@ -50,14 +50,16 @@ const transfer = isPostgresUrl(database) ? await onPostgres(database) : onSqlite
 const uws = loadUws();
 const STORED = Uint8Array.of(1);
 
+const behavior: Partial<UwsBehavior<UwsSocket<unknown>>> = {
+  message(socket, message): void {
+    const [player = 0, bank = 0] = new Int32Array(message.slice(0));
+    void transfer(player, Math.abs(bank), Math.sign(bank)).then(() => socket.send(STORED, true));
+  },
+};
+
 uws
   .App()
-  .ws("/*", {
-    message(socket, message): void {
-      const [player = 0, bank = 0] = new Int32Array(message.slice(0));
-      void transfer(player, Math.abs(bank), Math.sign(bank)).then(() => socket.send(STORED, true));
-    },
-  })
+  .ws("/*", behavior as UwsBehavior<UwsSocket<unknown>>)
   .listen("127.0.0.1", 0, 0, (listening) => {
     console.log(JSON.stringify({ url: `ws://127.0.0.1:${uws.us_socket_local_port(listening)}` }));
   });

@@ -7,12 +7,6 @@ import { createZoneServer, defineGame, defineRecords, defineShared } from "zonel
 import { freePort } from "../../cluster/free-port.js";
 import { FIRST_GOLD, TELLER } from "./workload.js";
 
-declare module "zoneline" {
-  interface PlayerData {
-    gold: number;
-  }
-}
-
 const banks = defineRecords<{ gold: number }>({ name: "banks" });
 
 let transfers = 0;
@@ -31,7 +25,7 @@ const teller = defineShared({
         .transact([banks.at(String(Math.abs(value)))], ({ data }, bank) => {
           bank.value ??= { gold: 0 };
           bank.value.gold += Math.sign(value);
-          data.gold -= Math.sign(value);
+          data.gold = (data.gold as number) - Math.sign(value);
         })
         .then(({ ok }) => world.send(player, { value: ok }));
     },

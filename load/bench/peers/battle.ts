@@ -103,7 +103,7 @@ export function battleRoom({ capacity, spawns }: Workload, { skill, monsters }: 
       const stats = { hitPoints: PLAYER_HIT_POINTS, maxHitPoints: PLAYER_HIT_POINTS, look: 0, rangeCm, cooldownMs };
       this.state.players.set(
         sessionId,
-        new Fighter({ name, ...spawns[joins++ % spawns.length], z: 0, yaw: 0, ...stats }),
+        new Fighter({ name, ...(spawns[joins++ % spawns.length] as Point), z: 0, yaw: 0, ...stats }),
       );
     }
 
@@ -119,7 +119,9 @@ export function battleRoom({ capacity, spawns }: Workload, { skill, monsters }: 
 
     private spawn(monster: Monster): void {
       const { x, y, hitPoints } = monster.rules;
-      monster.body = new Fighter({ name: "Slime", x, y, hitPoints, maxHitPoints: hitPoints, rangeCm: BITE.rangeCm });
+      // The other fields stay unset, so that they are not sent.
+      const fields = { name: "Slime", x, y, hitPoints, maxHitPoints: hitPoints, rangeCm: BITE.rangeCm };
+      monster.body = new Fighter(fields as Fighter);
       this.state.monsters.set(monster.id, monster.body);
     }
 

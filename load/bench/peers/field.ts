@@ -2,7 +2,7 @@
 
 import { type Client, Room } from "@colyseus/core";
 import { type SchemaType, StateView, schema, t } from "@colyseus/schema";
-import { SIEGE, TICK_MS, type Workload, woundedTo } from "../workloads.js";
+import { type Point, SIEGE, TICK_MS, type Workload, woundedTo } from "../workloads.js";
 import { Hits } from "./hits.js";
 import { Interest } from "./interest.js";
 
@@ -50,7 +50,13 @@ export function fieldRoom({ capacity, spawns, viewRadiusCm, siege }: Workload): 
     }
 
     override onJoin(client: Client, { name }: { name: string }): void {
-      const player = new Player({ name, ...spawns[joins++ % spawns.length], z: 0, yaw: 0, ...stats });
+      const player = new Player({
+        name,
+        ...(spawns[joins++ % spawns.length] as Point),
+        z: 0,
+        yaw: 0,
+        ...stats,
+      } as Besieger);
       this.state.players.set(client.sessionId, player);
       if (siege) this.sessionsByNumber.set(Number(name), client.sessionId);
       if (!this.interest) return;

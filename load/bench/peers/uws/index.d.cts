@@ -1,0 +1,1 @@
+export function us_socket_local_port(listenSocket: unknown): number;
