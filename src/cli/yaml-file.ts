@@ -1,4 +1,4 @@
-import { type Document, isPair, isSeq, parseDocument, visit } from "yaml";
+import { type Document, isPair, isSeq, parseDocument, visit, type YAMLError } from "yaml";
 import { z } from "zod";
 import { SettingError } from "../server/options.js";
 import { readText } from "./text-file.js";
@@ -6,6 +6,13 @@ import { expandVariables } from "./variables.js";
 
 /** Ten aliases for each of the 10,000 levels allowed. Nested aliases that expand exponentially soon exceed it. */
 const MAX_ALIASES = 100_000;
+
+/** What people paste into a file. The parser's own message for these does not name the cause. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/\u00a0/, "That line has a no-break space. Type a plain space"],
+  [/(^|\s)\/[/*]/, "A comment starts with #, even in JSON"],
+  [/^```/, "Remove the lines of ```"],
+];
 
 export interface YamlFile {
   readonly values: unknown;
@@ -35,11 +42,19 @@ function expand(document: Document): void {
   });
 }
 
+function explain({ message, linePos }: YAMLError, text: string): string {
+  const line = text.split("\n")[(linePos?.[0].line ?? 0) - 1] ?? "";
+  const hint = PASTED.find(([pattern]) => pattern.test(line))?.[1];
+  // The first line only: the rest quotes the file, which may hold a secret.
+  return message.replace(/:?\n.*/s, "") + (hint ? `. ${hint}` : "");
+}
+
 export async function readYaml(file: string): Promise<YamlFile> {
   try {
     // YAML lets a lone CR end a line, but the parser would run a comment on through it. `readText` leaves none.
-    const document = parseDocument(await readText(file), { merge: true, logLevel: "error" });
-    if (document.errors.length > 0) throw document.errors[0];
+    const text = await readText(file);
+    const document = parseDocument(text, { merge: true, logLevel: "error" });
+    if (document.errors[0]) throw new Error(explain(document.errors[0], text));
     expand(document);
     const values = document.toJS({ maxAliasCount: MAX_ALIASES });
     if (values === null) throw new Error("it has no settings. To serve the demo, give no file");
@@ -50,8 +65,6 @@ export async function readYaml(file: string): Promise<YamlFile> {
     });
     return { values, texts: document.toJS({ maxAliasCount: MAX_ALIASES }) };
   } catch (error) {
-    // The first line only: the rest quotes the file, which may hold a secret.
-    const [problem = ""] = (error as Error).message.split("\n");
-    throw new SettingError(`--config ${file}: ${problem.replace(/:$/, "")}`);
+    throw new SettingError(`--config ${file}: ${(error as Error).message}`);
   }
 }

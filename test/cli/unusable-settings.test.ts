@@ -10,6 +10,15 @@ test.each(["", "\ufeff\r\n", "# levels:\n"])("a configuration file that holds on
   await expect(loadConfigFile(file)).rejects.toThrow(/^--config .*: it has no settings/);
 });
 
+test.each([
+  ["port:\u00a07800\nhost: ::1", /line 1, column 1. That line has a no-break space/],
+  ['// for staging\n{\n  "port": 7800\n}', /line 1, column 1. A comment starts with #/],
+  ['```json\n{\n  "port": 7800\n}\n```', /line 1, column 1. Remove the lines of ```$/],
+])("a configuration file with pasted text, %j, is refused with the cause", async (text, cause) => {
+  const file = join(folderWith({ "zoneline.yaml": text }), "zoneline.yaml");
+  await expect(loadConfigFile(file)).rejects.toThrow(cause);
+});
+
 test("a % in a Redis password names the setting, and not the password", () => {
   const levels = [{ type: 1, name: "base", game: textGame() }];
   const parse = (password) => () =>
