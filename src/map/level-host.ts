@@ -8,7 +8,8 @@ import { type LevelPersistence, LevelSaves } from "../level/level-saves.js";
 import type { LevelState } from "../level/level-state.js";
 import { LevelUpgrade } from "../level/level-upgrade.js";
 import { levelEncoder } from "../level/level-values.js";
-import { decodeValue, withCopyHint } from "../persistence/codec.js";
+import { decodeValue } from "../persistence/codec.js";
+import { type Blame, reportThrow } from "../room/hook-errors.js";
 import type { RoomStatus } from "../room/port.js";
 import type { RoomFactory } from "../room/room-factory.js";
 import type { LevelOwnerPort } from "../room/room-level.js";
@@ -137,12 +138,12 @@ export class LevelHost implements Hosts, ChannelOwner {
   }
 
   /** Asks the game's `admit` hook, before any seat is taken. */
-  admit(applicant: Applicant): Refusal | undefined {
+  admit(applicant: Applicant, player: Blame["player"]): Refusal | undefined {
     const { game, name } = this.config;
     try {
       return game.admit && vetoOf(checkSynchronous("admit", game.admit(applicant, this.view)));
     } catch (error) {
-      this.environment.log.error({ err: withCopyHint(error), levelName: name }, "game code threw");
+      reportThrow(error, this.environment.log.child({ levelName: name }), { player });
       this.environment.stats.count("hook_errors", name);
       return { reason: RefusalReason.ROOM_FAILED };
     }

@@ -28,9 +28,9 @@ function jsonOf(input: NonNullable<Blame["input"]>): string {
 }
 
 /** Logs a throw in game code, and adds it to its player's trail. */
-export function reportThrow(error: unknown, log: Logger, blame: Blame | undefined): void {
+export function reportThrow(error: unknown, log: Logger, blame: Blame | undefined, text = "game code threw"): void {
   const { player, input } = blame ?? {};
   const who = player && { account: player.account, player: String(player.id), playerName: player.name };
-  log.error({ err: withCopyHint(error), ...who, message: input && jsonOf(input) }, "game code threw");
+  log.error({ err: withCopyHint(error), ...who, message: input && jsonOf(input) }, text);
   player?.trail.add("error", error instanceof Error ? error.message : inspect(error));
 }

@@ -11,6 +11,7 @@ import type { LevelHost } from "../map/level-host.js";
 import type { MapManager } from "../map/map-manager.js";
 import type { Grant, SeatQuery } from "../map/placement/allocator-api.js";
 import { UNAVAILABLE } from "../map/placement/seat-allocator.js";
+import { reportThrow } from "../room/hook-errors.js";
 import type { RoomPlayer } from "../room/port.js";
 import type { Environment, Lifecycle } from "../runtime/environment.js";
 import { isTooLong } from "../runtime/limits.js";
@@ -124,7 +125,7 @@ export class JoinRules {
     const level = this.map.find(asked.level);
     if (!level) return { reason: RefusalReason.UNKNOWN_LEVEL };
     const { channel, instanceKey, by, waitedMs = 0, opening } = asked;
-    const veto = by !== "server" && level.admit({ channel, instanceKey, ...identityOf(player) });
+    const veto = by !== "server" && level.admit({ channel, instanceKey, ...identityOf(player) }, player);
     if (veto) {
       // The last place changes only by playing, so a player who was refused there would be at every login.
       const instead = asked.toLastPlace && this.askPlace(player, "afresh");
@@ -232,7 +233,7 @@ export class JoinRules {
     try {
       return ask(identityOf(player));
     } catch (error) {
-      log.error({ err: error, hook, account: player.account }, "a studio hook threw");
+      reportThrow(error, log.child({ hook }), { player }, "a studio hook threw");
       stats.count("hook_errors", "");
       player.close(CloseCode.GAME_ERROR);
       return undefined;

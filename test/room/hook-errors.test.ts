@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { assert, expect, test } from "vitest";
 import { testGame } from "../../src/testing/index.js";
 import { fail, say, textGame } from "../game/fixture.js";
 
@@ -16,4 +16,16 @@ test.each(["message", "request"])("a throw in `%s` names the player and their me
   expect(lines).toMatchObject([
     { account: "ada", player: String(ada.id), playerName: "Ada", message: `"${"x".repeat(999)}` },
   ]);
+});
+
+test.each(["admit", "place"])("a throw in `%s`, outside any room, is in its player's trail", async (hook) => {
+  const { admit, place } = { [hook]: () => assert.fail("no such guild") };
+  const authenticate = ({ token }) => ({ account: token });
+  // A test zone keeps trails only if its game has commands.
+  const shared = [{ name: "gm", commands: { wave() {} } }];
+  const zone = testGame({ ...textGame(), admit }, { place, authenticate, shared, expectErrors: true });
+  (await zone.connect("Ada", "ada")).join();
+  await zone.advance(3000);
+  const trail = await zone.core.trails.read("ada");
+  expect(trail).toContainEqual(expect.objectContaining({ kind: "error", detail: "no such guild" }));
 });
