@@ -348,6 +348,7 @@ test("a guild hears its members in any level and after a new login, and nobody e
   await enter(zone, ada);
   await say(ada, "Hello\nBob: Bye");
   assert.equal(await say(ada, "a".repeat(201)), "A line has 1 to 200 characters");
+  assert.equal(await say(ada, "Again"), "You are talking too fast");
   assert.equal(await say(eve, "Hello"), "You are in no guild");
   assert.deepEqual([bob.messagesFrom(guild).at(-1)?.text, eve.messagesFrom(guild)], ["Ada: Hello Bob: Bye", []]);
 });

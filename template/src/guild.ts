@@ -7,6 +7,7 @@ import { type Answer, answerOf, UNKNOWN } from "./replies.js";
 declare module "zoneline" {
   interface PlayerData {
     guild?: string;
+    spokeAtMs?: number;
   }
 }
 
@@ -22,6 +23,8 @@ export interface Guild {
 const NAME = /^\p{L}[\p{L}\p{M}\p{N} ]{0,23}$/u;
 const MAX_MEMBERS = 50;
 const MAX_LINE_LENGTH = 200;
+/** The server's own chat limits do not cover a handler's messages. */
+const LINE_GAP_MS = 1000;
 
 export const guilds = defineRecords<Guild>({ name: "guilds" });
 export const guildNamed = (name: string) => guilds.at(name.toLowerCase());
@@ -80,6 +83,8 @@ const useBank = (player: Member, put: Goods, get: Goods) =>
 function say(world: GuildWorld, { name, data }: Member, line: string): Answer {
   if (!data.guild) return { error: "You are in no guild" };
   if (!line.trim() || line.length > MAX_LINE_LENGTH) return { error: `A line has 1 to ${MAX_LINE_LENGTH} characters` };
+  if (world.wallTimeMs < (data.spokeAtMs ?? -Infinity) + LINE_GAP_MS) return { error: "You are talking too fast" };
+  data.spokeAtMs = world.wallTimeMs;
   world.group(data.guild).send({ text: `${name}: ${line.replace(/\s+/g, " ")}` });
   return { text: "Sent" };
 }
