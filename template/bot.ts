@@ -6,6 +6,8 @@ import * as game from "./src/gen/game_pb.js";
 
 const GUILD_SIZE = 5;
 const SWING_MS = 600;
+/** Where a bot waits for the skeletons. It is beside the pillar, with a straight way to the entrance and to the gate. */
+const CAMP = { x: -300, y: 400 };
 const output = game.EventSchema;
 
 type Asked = Promise<{ ok: true; reply: { error: string } } | { ok: false }>;
@@ -49,13 +51,15 @@ export default defineBot({
     async function runDungeon(): Promise<void> {
       if (!(await ask(bot, "enter", () => town.request({ kind: { case: "enter", value: {} } })))) return;
       while (sees("Merchant")) await bot.sleep(100);
-      // Round the pillar, and up to the gate.
-      await bot.walkTo({ x: -300, y: 400 });
-      await bot.walkTo({ x: 500, y: 0 });
+      await bot.walkTo(CAMP);
       while (sees("Skeleton")) {
-        await ask(bot, "hit skeleton", () => dungeon.request({ kind: { case: "attack", value: {} } }));
         await bot.sleep(SWING_MS);
+        const isNear = [...client.objects.values()].some(
+          ({ name, x, y }) => name === "Skeleton" && Math.hypot(x - CAMP.x, y - CAMP.y) < 400,
+        );
+        if (isNear) await ask(bot, "hit skeleton", () => dungeon.request({ kind: { case: "attack", value: {} } }));
       }
+      await bot.walkTo({ x: 500, y: 0 });
       await ask(bot, "open chest", () => dungeon.request({ kind: { case: "take", value: {} } }));
       await ask(bot, "leave", () => dungeon.request({ kind: { case: "leave", value: {} } }));
       await untilSeen("Merchant");

@@ -28,7 +28,7 @@ function start({ spawn = { x: 0, y: 0 }, maxDungeons = 10 } = {}) {
     records,
     place,
     characters: { max: 5 },
-    level: { name: "town", terrain: map("town.obj"), spawns: [spawn] },
+    level: { name: "town", terrain: map("town.obj"), spawns: [spawn], open: true },
     otherLevels: [{ type: DUNGEON, name: "dungeon", game: dungeon, terrain, spawns, maxChannels: maxDungeons }],
   });
 }
@@ -214,14 +214,15 @@ test("a swing must be within reach, and leaving the room does not shorten the wa
   assert.equal(await ask(await play(start(), "Bob"), town, act("attack")), "Nothing to hit is within reach");
   const zone = start({ spawn: BY_THE_DRAGON });
   const ada = await play(zone, "Ada");
+  const startMs = zone.clock.now();
   assert.equal(await ask(ada, town, act("attack")), "The dragon has 90 hit points left");
   assert.equal(await ask(ada, town, act("attack")), "You are not ready to swing again");
   ada.leave();
+  while (ada.seat) await zone.tick();
   ada.join("town");
-  await zone.tick(3);
-  void ada.startRequest(town, act("attack"));
   await zone.tick(2);
-  assert.equal(zone.levelState().hitPoints, 90);
+  assert.equal(await ask(ada, town, act("attack")), "The dragon has 80 hit points left");
+  assert.ok(zone.clock.now() - startMs >= 500);
 });
 
 test("the slayer is paid once, though the server crashes and they come back as another character", async () => {
