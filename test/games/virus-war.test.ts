@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { virusWar } from "../../src/games/index.js";
 import { virus, virusRules } from "../../src/games/messages.js";
+import { Results } from "../../src/games/virus/results.js";
 import { RefusalReason } from "../../src/index.js";
 import { testGame } from "../../src/testing/index.js";
 import { firstClone } from "./first-clone.js";
@@ -315,5 +316,39 @@ describe("a dropped link", () => {
       await zone.tick(2);
     }
     expect(all(bob, "over")).toHaveLength(1);
+  });
+});
+
+describe("a result key", () => {
+  test("gets the result, for both players at once, after their seats are gone", async () => {
+    const { zone, ada, bob } = await startBarrier();
+    const [{ resultKey }] = all(bob, "started");
+    bob.drop();
+    ada.leave();
+    await zone.advance(20_000);
+    const returned = [await zone.connect("Ada"), await zone.connect("Bob")];
+    for (const player of returned) player.join("test", { instanceKey: resultKey });
+    await zone.tick(4);
+    for (const player of returned) {
+      expect(kinds(player)).toEqual(["over"]);
+      expect(all(player, "over")).toMatchObject([{ winner: 1, scores: [3, 2], reason: OverReason.LEFT }]);
+      expect(player.seat).toBeUndefined();
+    }
+  });
+
+  test("gets no result while its match goes on, and starts no match", async () => {
+    const { zone, ada } = await startMatch();
+    const [{ resultKey }] = all(ada, "started");
+    const curious = [await zone.connect("Eve"), await zone.connect("Fay")];
+    for (const player of curious) player.join("test", { instanceKey: resultKey });
+    await zone.tick(4);
+    for (const { frames } of curious) expect(frames.flat().at(-1).case).toBe("left");
+    expect(curious.map(kinds)).toEqual([[], []]);
+  });
+
+  test("is forgotten once 1,000 later matches have ended", () => {
+    const results = new Results();
+    for (let match = 0; match <= 1000; match++) results.add(String(match), { winner: match % 2 });
+    expect(["0", "1", "1000"].map((key) => results.get(key)?.winner)).toEqual([undefined, 1, 0]);
   });
 });

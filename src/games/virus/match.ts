@@ -5,6 +5,7 @@ import {
   type VirusEventSchema,
 } from "../../gen/zoneline/virus/v1/virus_pb.js";
 import type { Player, Room, Timer } from "../../index.js";
+import { type Results, resultKeyFor } from "./results.js";
 import {
   applyMove,
   type Board,
@@ -47,6 +48,7 @@ interface MatchState {
   /** Object IDs and names, by player index. */
   readonly ids: readonly string[];
   readonly names: string[];
+  readonly resultKey: string;
   board: Board;
   turn: number;
   barrier?: Barrier | undefined;
@@ -65,6 +67,7 @@ export class Match {
 
   private constructor(
     private readonly room: VirusRoom,
+    private readonly results: Results,
     private readonly state: MatchState,
     waitMs: number,
   ) {
@@ -73,10 +76,11 @@ export class Match {
   }
 
   /** Starts a match between the room's two players, in the order that they joined. */
-  static start(room: VirusRoom): Match {
+  static start(room: VirusRoom, results: Results): Match {
     const players = [...room.players.values()];
     const [ids, names] = [players.map(({ id }) => String(id)), players.map(({ name }) => name)];
-    const match = new Match(room, { ids, names, board: startingBoard(), turn: 1 }, MOVE_MS);
+    const resultKey = resultKeyFor(room.wallTimeMs, ids);
+    const match = new Match(room, results, { ids, names, resultKey, board: startingBoard(), turn: 1 }, MOVE_MS);
     for (const player of players) match.show(player);
     return match;
   }
@@ -85,8 +89,8 @@ export class Match {
    * Resumes a match that came from another node. The handoff does not count against the timer, and the players get time
    * to reconnect. A player who never does runs out of time.
    */
-  static unpack(room: VirusRoom, { state, timeLeftMs }: PackedMatch): Match {
-    return new Match(room, state, Math.max(timeLeftMs, ARRIVAL_MS));
+  static unpack(room: VirusRoom, results: Results, { state, timeLeftMs }: PackedMatch): Match {
+    return new Match(room, results, state, Math.max(timeLeftMs, ARRIVAL_MS));
   }
 
   pack(): PackedMatch {
@@ -95,8 +99,9 @@ export class Match {
 
   /** Sends a player the whole state of the match, so that it does not matter what they missed. */
   show(player: VirusPlayer): void {
-    const { board, barrier, names } = this.state;
-    const value = { playerIndex: this.indexOf(player), board: [...(barrier?.cellsBefore ?? board.cells)], names };
+    const { board, barrier, names, resultKey } = this.state;
+    const cells = [...(barrier?.cellsBefore ?? board.cells)];
+    const value = { playerIndex: this.indexOf(player), board: cells, names, resultKey };
     player.send({ kind: { case: "started", value } });
     player.send(barrier ? { kind: { case: "moved", value: barrier.moved } } : this.turnStarted());
     const opponent = this.opponentOf(player);
@@ -184,6 +189,8 @@ export class Match {
   private end(winner: PlayerIndex | undefined, reason: OverReason): void {
     this.over = true;
     this.room.counter("virus_matches", "Virus War matches that reached a result").add();
-    this.room.close({ kind: { case: "over", value: { winner, scores: scoresOf(this.state.board), reason } } });
+    const result = { winner, scores: scoresOf(this.state.board), reason };
+    this.results.add(this.state.resultKey, result);
+    this.room.close({ kind: { case: "over", value: result } });
   }
 }

@@ -1,7 +1,9 @@
+import { z } from "zod";
 import { RejectReason, VirusEventSchema, VirusRequestSchema } from "../../gen/zoneline/virus/v1/virus_pb.js";
 import { defineGame } from "../../index.js";
 import { Match, type PackedMatch, type VirusPlayer } from "./match.js";
 import { Pairing } from "./pairing.js";
+import { isResultKey, Results } from "./results.js";
 
 const SEATS = 2;
 
@@ -10,7 +12,13 @@ export const virusWar = defineGame({
   input: VirusRequestSchema,
   output: VirusEventSchema,
   seats: SEATS,
+  options: z.strictObject({}),
   open(room, level) {
+    const results = Results.of(level);
+    if (isResultKey(room.instanceKey)) {
+      const value = results.get(room.instanceKey);
+      return { join: (): void => room.close(value && { kind: { case: "over", value } }) };
+    }
     const pairing = new Pairing(room, level.type);
     let match: Match | undefined;
     // A match locks its room, so a player who joins during one is arriving after a handoff from another node.
@@ -19,7 +27,7 @@ export const virusWar = defineGame({
       if (match) match.show(player);
       else if (ready.length === SEATS) {
         pairing.stop();
-        match = Match.start(room);
+        match = Match.start(room, results);
       }
     };
     return {
@@ -43,7 +51,7 @@ export const virusWar = defineGame({
       },
       pack: (): PackedMatch | null => match?.pack() ?? null,
       unpack(packed): void {
-        if (packed) match = Match.unpack(room, packed as PackedMatch);
+        if (packed) match = Match.unpack(room, results, packed as PackedMatch);
       },
     };
   },

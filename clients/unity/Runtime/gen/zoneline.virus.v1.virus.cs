@@ -269,6 +269,11 @@ namespace Zoneline.Virus.V1
         public readonly global::System.Collections.Generic.List<uint> Board = new global::System.Collections.Generic.List<uint>();
         /// <summary>By player index.</summary>
         public readonly global::System.Collections.Generic.List<string> Names = new global::System.Collections.Generic.List<string>();
+        /// <summary>
+        /// For a player who loses their seat before they hear the result. A join of this level with it as `instance_key` is
+        /// answered by `joined`, `over` and `left`. There is no `over` if the server has no result of the match.
+        /// </summary>
+        public string ResultKey = "";
 
         string global::Zoneline.Wire.INamedMessage.FullName => "zoneline.virus.v1.Started";
 
@@ -277,6 +282,7 @@ namespace Zoneline.Virus.V1
             PlayerIndex = default(uint);
             Board.Clear();
             Names.Clear();
+            ResultKey = "";
         }
 
         void global::Zoneline.Wire.IMessage.ReadFields(ref global::Zoneline.Wire.WireReader reader)
@@ -295,6 +301,7 @@ namespace Zoneline.Virus.V1
                         break;
                     }
                     case 26: Names.Add(reader.ReadString()); break;
+                    case 34: ResultKey = reader.ReadString(); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -310,6 +317,7 @@ namespace Zoneline.Virus.V1
                 writer.Leave(start);
             }
             foreach (var item in Names) writer.Tag(26).WriteString(item);
+            if (ResultKey != null && ResultKey.Length > 0) writer.Tag(34).WriteString(ResultKey);
         }
     }
 

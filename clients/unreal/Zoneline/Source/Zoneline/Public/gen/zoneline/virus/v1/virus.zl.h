@@ -141,6 +141,9 @@ struct Started {
   ::std::vector<::std::uint32_t> board;
   /// By player index.
   ::std::vector<::std::string> names;
+  /// For a player who loses their seat before they hear the result. A join of this level with it as `instance_key` is
+  /// answered by `joined`, `over` and `left`. There is no `over` if the server has no result of the match.
+  ::std::string result_key;
 
   static constexpr const char* kFullName = "zoneline.virus.v1.Started";
   void ClearFields();
@@ -366,6 +369,7 @@ inline void Started::ClearFields() {
   player_index = {};
   board.clear();
   names.clear();
+  result_key.clear();
 }
 
 inline void Started::ReadFields(::zoneline::wire::Reader& fromWire) {
@@ -375,6 +379,7 @@ inline void Started::ReadFields(::zoneline::wire::Reader& fromWire) {
       case 16u: ::zoneline::wire::read_element<::zoneline::wire::Varint>(fromWire, board); break;
       case 18u: ::zoneline::wire::read_packed<::zoneline::wire::Varint>(fromWire, board); break;
       case 26u: ::zoneline::wire::read_element<::zoneline::wire::Delimited>(fromWire, names); break;
+      case 34u: ::zoneline::wire::Delimited::read(fromWire, result_key); break;
       default: fromWire.skip(wireTag);
     }
   }
@@ -384,6 +389,7 @@ inline void Started::WriteFields(::zoneline::wire::Writer& toWire) const {
   ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 8u, player_index);
   ::zoneline::wire::write_packed<::zoneline::wire::Varint>(toWire, 18u, board);
   ::zoneline::wire::write_each<::zoneline::wire::Delimited>(toWire, 26u, names);
+  ::zoneline::wire::write_unless_default<::zoneline::wire::Delimited>(toWire, 34u, result_key);
 }
 
 inline void TurnStarted::ClearFields() {
