@@ -206,16 +206,16 @@ test("a Virus War match against the bot is played to its result", async () => {
   await metricsReach(server, { 'zoneline_channels{level="virus_war"}': 0, zoneline_connections: 1 });
 });
 
-test("friends meet by key, a dropped link resumes their match, and leaving forfeits it", async () => {
+test("friends meet by a key in any case, a dropped link resumes their match, and leaving forfeits it", async () => {
   const server = await startDemo();
   const links = [];
   const prepare = (page) => page.routeWebSocket(/^ws:/, (link) => links.push([link, link.connectToServer()]));
   const [ada, bob] = [await enter(server, "Ada"), await enter(server, "Bob", { prepare })];
   for (const page of [ada, bob]) {
     await press(page, "Virus War");
-    await page.getByLabel("Match key").fill("plums");
+    await page.getByLabel("Match key").fill(page === ada ? "ripe plums" : "Ripe  PLUMS ");
     await press(page, "Play a friend");
-    await ada.getByText("enter the key “plums”").waitFor({ state: "attached" });
+    await ada.getByText("enter the key “ripe plums”").waitFor({ state: "attached" });
   }
   await ada.locator("#lobby").waitFor({ state: "hidden" });
   for (const page of [ada, bob]) await takeTurn(page);
@@ -276,7 +276,7 @@ test("the page says that it is reconnecting, and plays on when the server is bac
   await say(page, "Channel", "back");
 });
 
-test("in the keep, a wall stops the player with no correction, and the open gate lets them by", async () => {
+test("in the keep, a wall stops the player with no correction after a failed request, and the open gate lets them by", async () => {
   const rooms = [];
   const keep = DEFAULT_LEVELS.find(({ name }) => name === "keep");
   const open = (opened, level) => {
@@ -284,7 +284,12 @@ test("in the keep, a wall stops the player with no correction, and the open gate
     return field.open(opened, level);
   };
   const server = await startDemo({ levels: [{ ...keep, game: { ...field, open }, spawns: [{ x: 150, y: 300 }] }] });
-  const page = await enter(server, "Ada");
+  const page = await openDemo(server);
+  await page.locator("#enter:enabled").waitFor();
+  await page.route("**/walls/*", (route) => route.abort(), { times: 1 });
+  await page.route("**/heights/*", (route) => route.fulfill({ status: 502, json: {} }), { times: 1 });
+  await press(page, "Play");
+  await page.getByText("The map did not load. Trying again…").waitFor();
   const [ada] = rooms[0].players.values();
   await page.keyboard.down("KeyW");
   await eventually(() => ada.position.x).toBe(440);

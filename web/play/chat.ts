@@ -51,10 +51,8 @@ export function showChat(client: ZoneClient, zone: ZoneInfo): void {
   scope.append(...SCOPES.map((value) => element("option", { value: String(value) }, nameOf(value))));
 
   function append(kind: string, ...parts: (Node | string)[]): void {
-    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 24;
     log.append(element("p", { className: kind.toLowerCase() }, element("small", {}, kind), " ", ...parts));
     if (log.children.length > MAX_LINES) log.firstElementChild?.remove();
-    if (following) log.scrollTop = log.scrollHeight;
   }
 
   client.on("welcome", () => {
@@ -72,9 +70,5 @@ export function showChat(client: ZoneClient, zone: ZoneInfo): void {
     if (event.key !== "Enter" || (event.target !== document.body && event.target !== scope)) return;
     event.preventDefault();
     input.focus();
-  });
-  // A clicked control that kept the focus would take Space and Enter from the game. Keyboard users keep theirs.
-  addEventListener("click", ({ detail }) => {
-    if (detail > 0) document.activeElement?.closest<HTMLElement>("button, summary")?.blur();
   });
 }

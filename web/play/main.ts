@@ -2,6 +2,7 @@ import { createZoneClient } from "zoneline/client";
 import { fetchZoneInfo } from "../common/zone-info.js";
 import { showChannels } from "./channels.js";
 import { showChat } from "./chat.js";
+import { handleClicks } from "./clicks.js";
 import { developmentToken, showDevelopment } from "./dev/development.js";
 import { credentials, showDoor, showProblem } from "./door.js";
 import { showLevels } from "./levels.js";
@@ -23,6 +24,7 @@ const client = createZoneClient({
   },
 });
 
+handleClicks();
 for (const show of [showDoor, showStatus, showLevels, showChannels, showChat, showWorld, showVirusWar]) {
   show(client, zone);
 }

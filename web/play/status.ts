@@ -45,9 +45,11 @@ export function showStatus(client: ZoneClient, zone: ZoneInfo): void {
   client.on("reconnecting", ({ cause, attempt }) => {
     interruption = `${closeText(cause)} Reconnecting, try ${attempt}…`;
   });
-  client.on("closed", () => {
-    shown.level = undefined;
-  });
+  for (const start of ["closed", "playing"] as const) {
+    client.on(start, () => {
+      shown.level = undefined;
+    });
+  }
   client.on("redirecting", () => {
     interruption = "Moving to another server…";
   });

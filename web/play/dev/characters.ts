@@ -5,6 +5,8 @@ import type { ZoneClient } from "zoneline/client";
 import { confirmed } from "../../common/confirm.js";
 import { byId, element, onSubmit, setText } from "../../common/dom.js";
 import type { ZoneInfo } from "../../common/zone-info.js";
+import { logOut } from "../door.js";
+import { failureText } from "../words.js";
 import { fetchSchemas, type Rules } from "./schemas.js";
 
 const HANDLER = "characters";
@@ -34,7 +36,7 @@ async function request(client: ZoneClient, rules: Rules | undefined, json: Chara
   const { input, output } = rules ?? {};
   if (!input || !output) return { error: "The game has no list of characters" };
   const outcome = await client.game({ handler: HANDLER, input, output }).request(fromJson(input, json));
-  if (!outcome.ok) return { error: `The request failed: ${outcome.why}` };
+  if (!outcome.ok) return { error: `The ${failureText(outcome.why)}` };
   return { characters: [], ...(toJson(output, outcome.reply) as CharacterList) };
 }
 
@@ -50,11 +52,12 @@ export function showCharacters(client: ZoneClient, zone: ZoneInfo): void {
   });
   const form = element("form", { className: "row" }, name, element("button", { type: "submit" }, "Create"));
   const problem = element("p", { className: "problem", role: "alert" });
-  const card = element("div", { className: "card" }, element("h1", {}, "Characters"), list, form, problem);
+  const leave = element("button", { type: "button" }, "Log out");
+  const card = element("div", { className: "card" }, element("h1", {}, "Characters"), list, form, problem, leave);
   const screen = element("dialog", { id: "characters", className: "door panel", ariaLabel: "Characters" }, card);
   const change = element("button", { type: "button", hidden: true }, "Characters");
   document.body.append(screen);
-  byId("link").before(change);
+  byId("log-out").before(change);
 
   let rules: Rules | undefined;
 
@@ -84,9 +87,9 @@ export function showCharacters(client: ZoneClient, zone: ZoneInfo): void {
     else if (!screen.open) screen.showModal();
   }
 
-  // A restart may have changed the schemas. If the server is restarting again, another welcome follows.
+  // A restart may have changed the schemas.
   client.on("welcome", async () => {
-    rules = await fetchRules().catch(() => rules);
+    rules = await fetchRules();
     const kept = sessionStorage.getItem(CHARACTER_KEY);
     if (rules && client.character === 0) await ask(kept ? { play: kept } : { list: {} });
     render();
@@ -103,6 +106,7 @@ export function showCharacters(client: ZoneClient, zone: ZoneInfo): void {
   // Escape closes a dialog, and there is nothing to do behind this one.
   screen.addEventListener("close", render);
   change.addEventListener("click", () => ask({ play: "" }));
+  leave.addEventListener("click", () => logOut(client));
   onSubmit(form, async () => {
     if (await ask({ create: name.value })) form.reset();
   });

@@ -6,38 +6,30 @@ import { fetchZoneInfo, type ZoneInfo } from "../../common/zone-info.js";
 import { showCharacters } from "./characters.js";
 import { showInspector } from "./inspector.js";
 
-/** A tab's own storage outlasts a reload, and no other tab shares it. */
-const LOGIN_KEY = "zoneline-login";
+/** Set while the tab is logged in. A tab's own storage outlasts a reload, and no other tab shares it. */
+const ROLES_KEY = "zoneline-roles";
 
 const name = byId<HTMLInputElement>("name");
 const roles = element("input", { id: "roles", autocomplete: "off", placeholder: "Optional, such as gm" });
 
-function loginQuery(): URLSearchParams {
-  return new URLSearchParams({ name: name.value, roles: roles.value });
-}
-
 export async function developmentToken(): Promise<string> {
-  const { token, error } = await (await fetch(`dev/token?${loginQuery()}`, { method: "POST" })).json();
+  const query = new URLSearchParams({ name: name.value, roles: roles.value });
+  const { token, error } = await (await fetch(`dev/token?${query}`, { method: "POST" })).json();
   if (error) throw new Error(error);
   return token;
 }
 
 /** The name is the account, so a tab that has played logs in again by itself. */
 function keepAccount(client: ZoneClient): void {
-  const kept = new URLSearchParams(sessionStorage.getItem(LOGIN_KEY) ?? "");
+  const keptRoles = sessionStorage.getItem(ROLES_KEY);
   const tokenField = byId("token-field");
   tokenField.hidden = true;
   tokenField.before(element("label", {}, element("span", { className: "label" }, "Roles"), roles));
-  byId("door")
-    .querySelector(".muted")
-    ?.replaceChildren("Each name is an account. Open a second tab to be two players.");
+  byId("door-intro").textContent = "Each name is an account. Open a second tab to be two players.";
   name.required = true;
-  // A number makes it unlikely that a second tab is offered the same name.
-  name.value = kept.get("name") ?? `${name.value}${100 + Math.floor(Math.random() * 900)}`;
-  roles.value = kept.get("roles") ?? "";
-  name.select();
-  client.on("welcome", () => sessionStorage.setItem(LOGIN_KEY, String(loginQuery())));
-  if (kept.has("name")) byId("enter").click();
+  roles.value = keptRoles ?? "";
+  client.on("welcome", () => sessionStorage.setItem(ROLES_KEY, roles.value));
+  if (keptRoles !== null) byId("enter").click();
 }
 
 export function showDevelopment(client: ZoneClient, zone: ZoneInfo): void {

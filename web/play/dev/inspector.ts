@@ -1,8 +1,10 @@
 import { type DescMessage, fromJsonString, toBinary, toJsonString } from "@bufbuild/protobuf";
 import { EmptySchema } from "@bufbuild/protobuf/wkt";
 import type { ZoneClient } from "zoneline/client";
-import { element, onSubmit, setText } from "../../common/dom.js";
-import { bytesAsJson, examplesOf, fetchSchemas, type Rules, type Schemas } from "./schemas.js";
+import { element, setText } from "../../common/dom.js";
+import { failureText } from "../words.js";
+import { examplesOf } from "./examples.js";
+import { bytesAsJson, fetchSchemas, type Rules, type Schemas } from "./schemas.js";
 
 const LINES_KEPT = 200;
 const OBJECTS_LISTED = 100;
@@ -34,15 +36,17 @@ function choicesFor(handler: string, rules: Rules | undefined): Choice[] {
 /** A panel that sends any game's messages and requests as JSON, and shows what arrives and the objects in view. */
 export function showInspector(client: ZoneClient): void {
   const picker = element("select", { id: "message-kind", ariaLabel: "Message" });
-  const text = element("input", { id: "message-json", ariaLabel: "JSON", autocomplete: "off", spellcheck: false });
-  const ask = element("button", { type: "button", title: "Send it as a request, and show the reply" }, "Request");
-  const row = element("div", { className: "row" }, text, element("button", { type: "submit" }, "Send"), ask);
-  const form = element("form", {}, picker, row);
+  const text = element("textarea", { id: "message-json", ariaLabel: "JSON", rows: 3, spellcheck: false });
+  const ask = element("button", { className: "primary", title: "For a request hook, which replies" }, "Request");
+  const tell = element("button", { title: "For a message hook" }, "Send");
+  const form = element("div", { className: "fields" }, picker, text, element("div", { className: "row" }, ask, tell));
   const log = element("div", { id: "message-log", role: "log" });
   const states = element("pre", { id: "private-states", hidden: true });
   const objects = element("pre", { id: "object-list" });
   const title = element("summary", { className: "label" }, "Messages and objects");
-  const panel = element("details", { className: "inspector panel", open: true }, title, form, log, states, objects);
+  const parts = [title, form, element("div", { className: "follows" }, log), states, objects];
+  const open = matchMedia("(width > 600px)").matches;
+  const panel = element("details", { className: "inspector panel", open }, ...parts);
   document.body.append(panel);
 
   let schemas: Promise<Schemas | undefined> = Promise.resolve(undefined);
@@ -53,7 +57,6 @@ export function showInspector(client: ZoneClient): void {
   function print(className: "sent" | "heard" | "problem", line: string): void {
     log.append(element("p", { className }, line));
     if (log.childElementCount > LINES_KEPT) log.firstElementChild?.remove();
-    log.scrollTop = log.scrollHeight;
   }
 
   function pick(): void {
@@ -77,12 +80,14 @@ export function showInspector(client: ZoneClient): void {
     const to = handler || "level";
     try {
       const message = fromJsonString(input, text.value);
+      // The keys walk again. A message that could not be read keeps the focus, to be put right.
+      text.blur();
       if (!asRequest && !game.send(message)) throw new Error("Not connected");
       print("sent", `${to} ${asRequest ? "request " : ""}${toJsonString(input, message)}`);
       if (!asRequest) return;
       const outcome = await game.request(message);
       if (outcome.ok) print("heard", `${to} reply ${bytesAsJson(output, toBinary(output, outcome.reply))}`);
-      else print("problem", `${to} request failed: ${outcome.why}`);
+      else print("problem", `${to} ${failureText(outcome.why)}`);
     } catch (error) {
       print("problem", (error as Error).message);
     }
@@ -110,12 +115,11 @@ export function showInspector(client: ZoneClient): void {
 
   // A restart may have changed the schemas. What arrives meanwhile waits for the new ones, in order.
   client.on("welcome", () => {
-    schemas = fetchSchemas().catch(() => undefined);
+    schemas = fetchSchemas();
     // A player who is about to be seated again keeps what they have typed.
     if (!level) void followSeat();
   });
-  client.on("joined", followSeat);
-  client.on("playing", followSeat);
+  for (const change of ["joined", "playing", "closed"] as const) client.on(change, followSeat);
   client.on("game", async ({ handler, payload }) => {
     print("heard", `${handler || "level"} ${bytesAsJson((await rulesOf(handler))?.output, payload)}`);
   });
@@ -127,7 +131,18 @@ export function showInspector(client: ZoneClient): void {
     states.hidden = stateLines.size === 0;
   });
   picker.addEventListener("change", pick);
-  onSubmit(form, () => send(false));
-  ask.addEventListener("click", () => send(true));
+  for (const button of [ask, tell]) {
+    button.addEventListener("click", () => {
+      for (const each of [ask, tell]) each.classList.toggle("primary", each === button);
+      void send(button === ask);
+    });
+  }
+  // Enter does as the last button did, since most games use only one of the two.
+  text.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") text.blur();
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    void send(ask.classList.contains("primary"));
+  });
   setInterval(() => panel.open && listObjects(), LIST_PERIOD_MS);
 }

@@ -1,7 +1,7 @@
 import type { ZoneClient } from "zoneline/client";
 import { byId, onSubmit, setText } from "../../common/dom.js";
 import type { ZoneInfo } from "../../common/zone-info.js";
-import { travel } from "../levels.js";
+import { levelOf, openLevel, travel } from "../levels.js";
 import { shown } from "../shown-level.js";
 import { summonBot } from "./bot.js";
 import { type Card, RULES } from "./words.js";
@@ -13,6 +13,11 @@ interface Choice {
 }
 
 const ANYONE: Choice = { opponent: "anyone", waiting: ["Waiting for an opponent…", RULES] };
+
+/** Friends read a key out to each other, so its case, its spacing and the forms of its letters do not count. */
+function instanceKeyOf(typed: string): string {
+  return typed.normalize("NFKC").toUpperCase().toLowerCase().replace(/\s/g, "");
+}
 
 /** The card over the board. It says how things stand, and offers the choice of an opponent. */
 export class Lobby {
@@ -26,13 +31,11 @@ export class Lobby {
     byId("play-bot").hidden = zone.token === "required";
     byId("play-bot").addEventListener("click", () => this.playBot());
     byId("play-anyone").addEventListener("click", () => this.choose(ANYONE));
+    byId("stop-waiting").addEventListener("click", () => openLevel(client, levelOf(zone, shown.level)));
     onSubmit(byId("friend"), () => {
-      const instanceKey = byId<HTMLInputElement>("friend-key").value.trim();
-      const waiting: Card = [
-        "Waiting for your friend…",
-        `Ask them to open Virus War and enter the key “${instanceKey}”.`,
-      ];
-      void this.choose({ opponent: "friend", waiting, instanceKey });
+      const key = byId<HTMLInputElement>("friend-key").value.trim();
+      const waiting: Card = ["Waiting for your friend…", `Ask them to open Virus War and enter the key “${key}”.`];
+      void this.choose({ opponent: "friend", waiting, instanceKey: instanceKeyOf(key) });
     });
   }
 
@@ -44,6 +47,7 @@ export class Lobby {
   showWaiting(): void {
     this.fill(this.choice.waiting);
     byId("play-anyone").hidden = this.choice === ANYONE;
+    byId("stop-waiting").hidden = false;
   }
 
   /** For a player who has no seat. It stays until they choose. */
@@ -51,6 +55,7 @@ export class Lobby {
     this.choice = ANYONE;
     this.fill(card);
     byId("play-anyone").hidden = false;
+    byId("stop-waiting").hidden = true;
   }
 
   hide(): void {
@@ -67,7 +72,7 @@ export class Lobby {
   private async choose(choice: Choice): Promise<boolean> {
     const before = this.choice;
     this.choice = choice;
-    const seated = await travel(this.client, { level: shown.level, instanceKey: choice.instanceKey });
+    const { ok: seated } = await travel(this.client, { level: shown.level, instanceKey: choice.instanceKey });
     if (!seated && this.choice === choice) this.choice = before;
     return seated;
   }

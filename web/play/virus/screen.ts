@@ -2,8 +2,8 @@ import type { ZoneClient } from "zoneline/client";
 import { type virus, virusRules } from "zoneline/games/messages";
 import { byId, setText } from "../../common/dom.js";
 import type { ZoneInfo } from "../../common/zone-info.js";
-import { isVirusWar } from "../levels.js";
-import { onLevelShown, shown } from "../shown-level.js";
+import { isVirusWar, travel } from "../levels.js";
+import { onLevelShown, showLevel, shown } from "../shown-level.js";
 import { toast } from "../toast.js";
 import { BoardView } from "./board.js";
 import { Lobby } from "./lobby.js";
@@ -12,13 +12,22 @@ import { showAbsence, showNames, showScores, showTurn } from "./scoreboard.js";
 import { type Card, RULES, rejectionText, resultOf, scoreText } from "./words.js";
 
 const WELCOME: Card = ["Choose an opponent", RULES];
-const CUT_OFF = "The server restarted, or your connection was down for too long.";
+const NO_RESULT = "The server has no result of it, and may have restarted.";
+const AWAY = "Your connection was down for too long.";
+
+/** A match that has started, and whose result the player has not heard. */
+interface Unfinished {
+  readonly level: number;
+  readonly resultKey: string;
+  readonly againstBot: boolean;
+}
 
 /** Virus War: finding an opponent, the match and its result, which stays up until the player chooses again. */
 export function showVirusWar(client: ZoneClient, zone: ZoneInfo): void {
   const levels = zone.levels.filter(isVirusWar).map(({ type }) => type);
   const lobby = new Lobby(client, zone);
-  let phase: "choosing" | "waiting" | "playing" = "choosing";
+  let phase: "choosing" | "waiting" | "playing" | "asking for result" = "choosing";
+  let unfinished: Unfinished | undefined;
 
   function enter(next: typeof phase): void {
     phase = next;
@@ -42,9 +51,15 @@ export function showVirusWar(client: ZoneClient, zone: ZoneInfo): void {
     lobby.offer(card);
   }
 
+  function offerAfterCut(): void {
+    const score = scoreText(virusRules.scoresOf(match.board), match.ownIndex);
+    offer(["The match was cut short", `${NO_RESULT} The score was ${score}`]);
+  }
+
   const match: Match = new Match(client, levels, {
-    started({ names, playerIndex }: virus.Started): void {
+    started({ names, playerIndex, resultKey }: virus.Started): void {
       enter("playing");
+      unfinished = { level: shown.level ?? 0, resultKey, againstBot: lobby.againstBot };
       lobby.hide();
       showNames(names.with(playerIndex, "You"));
       board.reset();
@@ -58,8 +73,10 @@ export function showVirusWar(client: ZoneClient, zone: ZoneInfo): void {
     opponentLink: ({ connected }: virus.OpponentLink): void => showAbsence(connected ? undefined : 1 - match.ownIndex),
     over(over: virus.Over): void {
       // A player whose link was down from the start never learned which side was theirs.
-      if (phase !== "playing") return;
-      offer(resultOf(over, match.ownIndex, lobby.againstBot));
+      if (!unfinished) return;
+      const { againstBot } = unfinished;
+      unfinished = undefined;
+      offer(resultOf(over, { ownIndex: match.ownIndex, againstBot, wasAway: phase === "asking for result" }));
       // The board may lack the last moves.
       showScores(over.scores);
     },
@@ -68,6 +85,8 @@ export function showVirusWar(client: ZoneClient, zone: ZoneInfo): void {
 
   onLevelShown((level) => {
     byId("virus").hidden = !levels.includes(level);
+    if (phase === "asking for result" && level === unfinished?.level) return;
+    unfinished = undefined;
     match.clear();
     board.reset();
     showNames(["You", "…"]);
@@ -78,8 +97,17 @@ export function showVirusWar(client: ZoneClient, zone: ZoneInfo): void {
     lobby.showWaiting();
   });
   client.on("left", () => {
-    const score = scoreText(virusRules.scoresOf(match.board), match.ownIndex);
-    if (phase === "playing") offer(["The match was cut short", `${CUT_OFF} The score was ${score}`]);
-    else if (phase === "waiting") offer(["You are no longer waiting", "Choose an opponent to try again."]);
+    if (phase === "waiting") offer(["You are no longer waiting", "Choose an opponent to try again."]);
+    else if (phase !== "choosing") offerAfterCut();
+  });
+  // The match went on without a player who lost their seat, and they may well have won it.
+  client.on("welcome", async ({ resumed, placing }) => {
+    if (!unfinished || resumed || placing) return;
+    const { level, resultKey } = unfinished;
+    offer(["Looking up the result…", AWAY]);
+    enter("asking for result");
+    showLevel(level);
+    const { ok } = await travel(client, { level, instanceKey: resultKey });
+    if (!ok && phase === "asking for result") offerAfterCut();
   });
 }

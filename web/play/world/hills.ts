@@ -1,5 +1,6 @@
 import { element } from "../../common/dom.js";
 import type { Heights, LevelInfo } from "../../common/zone-info.js";
+import { fetchJson } from "../fetch-json.js";
 import type { Camera } from "./camera.js";
 import { type Brush, clamp, HERE, spotOf } from "./paint.js";
 
@@ -13,9 +14,9 @@ export class Hills {
   private heights: Heights | undefined;
   private shading: HTMLCanvasElement | undefined;
 
-  constructor({ heightsPath }: LevelInfo) {
+  constructor({ heightsPath }: LevelInfo, levelLeft: AbortSignal) {
     this.ready = heightsPath === undefined;
-    if (heightsPath) void this.load(heightsPath);
+    if (heightsPath) void this.load(heightsPath, levelLeft);
   }
 
   /** The height of the ground at a point, for feet that were last at `z`. */
@@ -46,14 +47,11 @@ export class Hills {
     );
   }
 
-  private async load(path: string): Promise<void> {
-    try {
-      const heights: Heights = await (await fetch(path)).json();
-      this.heights = heights;
-      this.shading = shade(heights);
-    } finally {
-      this.ready = true;
-    }
+  private async load(path: string, levelLeft: AbortSignal): Promise<void> {
+    this.heights = await fetchJson<Heights>(path, "The map", levelLeft);
+    if (!this.heights) return;
+    this.shading = shade(this.heights);
+    this.ready = true;
   }
 }
 

@@ -1,8 +1,7 @@
 import { ObjectType, type ViewObject, type ZoneClient } from "zoneline/client";
-import { FieldRequestSchema } from "zoneline/games/messages";
 import { byId } from "../../common/dom.js";
 import type { LevelInfo, ZoneInfo } from "../../common/zone-info.js";
-import { isVirusWar, levelOf } from "../levels.js";
+import { isField, isVirusWar, levelOf } from "../levels.js";
 import { onLevelShown } from "../shown-level.js";
 import { Actions } from "./actions.js";
 import { type Actor, Actors, isKnockedOut } from "./actors.js";
@@ -22,6 +21,8 @@ const LONGEST_FRAME_MS = 250;
 const ARRIVAL_MS = 250;
 const FLINCH_MS = 200;
 const LARGEST_FIGURE_CM = 400;
+const FIELD_HELP = "Click a monster to fight.";
+const OWN_GAME_HELP = "The game’s own actions need “zoneline dev”.";
 
 function drawActor(brush: Brush, actor: Actor, mark: string | undefined, timeMs: number): void {
   const figure = figureOf(actor);
@@ -38,7 +39,7 @@ function drawActor(brush: Brush, actor: Actor, mark: string | undefined, timeMs:
 export function showWorld(client: ZoneClient, zone: ZoneInfo): void {
   const canvas = byId<HTMLCanvasElement>("world");
   const brush = canvas.getContext("2d", { alpha: false }) as Brush;
-  const fields = zone.levels.filter(({ input }) => input === FieldRequestSchema.typeName).map(({ type }) => type);
+  const fields = zone.levels.filter(isField).map(({ type }) => type);
   const camera = new Camera(canvas);
   const effects = new Effects();
   const actors = new Actors(client, () => fields.includes(client.seat?.levelType ?? 0));
@@ -49,16 +50,20 @@ export function showWorld(client: ZoneClient, zone: ZoneInfo): void {
   // In any game, a door is shut while one of the server's objects has its name.
   const isGate = ({ type, name }: ViewObject): boolean => type !== ObjectType.PLAYER && walls.hasDoor(name);
   const isShut = (door: string): boolean => actors.some((object) => isGate(object) && object.name === door);
-  let walls: Walls = new Walls(level, isShut);
-  let hills = new Hills(level);
+  let visit = new AbortController();
+  let walls: Walls = new Walls(level, isShut, visit.signal);
+  let hills = new Hills(level, visit.signal);
   let lastFrameMs = 0;
   camera.centre = ground.middle;
 
   client.on("joined", ({ levelType }) => {
     level = levelOf(zone, levelType) ?? { ...level, type: levelType };
     ground = new Ground(level);
-    walls = new Walls(level, isShut);
-    hills = new Hills(level);
+    visit.abort();
+    visit = new AbortController();
+    walls = new Walls(level, isShut, visit.signal);
+    hills = new Hills(level, visit.signal);
+    byId("help-more").textContent = fields.includes(levelType) ? FIELD_HELP : OWN_GAME_HELP;
     effects.clear();
     canvas.animate({ opacity: [0, 1] }, 350);
   });

@@ -1,4 +1,5 @@
 import type { LevelInfo, Wall } from "../../common/zone-info.js";
+import { fetchJson } from "../fetch-json.js";
 import type { Camera } from "./camera.js";
 import { apart, type Brush, between, clamp, HERE, type Spot, spotOf } from "./paint.js";
 
@@ -31,9 +32,10 @@ export class Walls {
   constructor(
     { wallsPath }: LevelInfo,
     private readonly isShut: (door: string) => boolean,
+    levelLeft: AbortSignal,
   ) {
     this.ready = wallsPath === undefined;
-    if (wallsPath) void this.load(wallsPath);
+    if (wallsPath) void this.load(wallsPath, levelLeft);
   }
 
   hasDoor(name: string): boolean {
@@ -85,17 +87,15 @@ export class Walls {
     return this.lines.filter(({ door }) => door === undefined || this.isShut(door));
   }
 
-  private async load(path: string): Promise<void> {
-    try {
-      const walls: Wall[] = await (await fetch(path)).json();
-      this.lines = walls.map(({ ends: [x, y, toX, toY], door }) => ({
-        from: spotOf({ x, y }),
-        to: spotOf({ x: toX, y: toY }),
-        door,
-      }));
-    } finally {
-      this.doors = new Set(this.lines.map(({ door }) => door));
-      this.ready = true;
-    }
+  private async load(path: string, levelLeft: AbortSignal): Promise<void> {
+    const walls = await fetchJson<Wall[]>(path, "The map", levelLeft);
+    if (!walls) return;
+    this.lines = walls.map(({ ends: [x, y, toX, toY], door }) => ({
+      from: spotOf({ x, y }),
+      to: spotOf({ x: toX, y: toY }),
+      door,
+    }));
+    this.doors = new Set(this.lines.map(({ door }) => door));
+    this.ready = true;
   }
 }
