@@ -21,8 +21,8 @@ const TOOLS = ["@bufbuild/buf", "@bufbuild/protoc-gen-es", "@types/node", "tsx",
 const DOT_FILES = {
   ".dockerignore":
     "# Packages are installed afresh. Saves and secrets stay out of the image.\n" +
-    "**/node_modules\n**/.git\n**/zoneline.db*\n**/.env*\n**/.npmrc\n**/*.key\n",
-  ".gitignore": "node_modules/\nzoneline.db*\n",
+    "**/node_modules\n**/.git\n**/*.db\n**/*.db-*\n**/*.db.*\n**/.env*\n**/.npmrc\n**/*.key\n",
+  ".gitignore": "node_modules/\n*.db\n*.db-*\n*.db.*\n",
   ".npmrc":
     "# uWebSockets.js is published only on GitHub, and npm 12 asks before installing from git.\nallow-git=all\n",
 };

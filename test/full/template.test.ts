@@ -163,7 +163,7 @@ test("the guide quotes the template as it is", () => {
 
 test("npm ci passes, and the Dockerfile's steps make a folder that serves the game and holds no secret", async () => {
   run(project, "npm", "ci", "--dry-run", "--prefer-offline");
-  const kept = [".env", "zoneline.db.bak", "tls.key"];
+  const kept = [".env", "zoneline.db.bak", "bank.db", "tls.key"];
   for (const name of kept) writeFileSync(join(project, name), "private");
   const image = buildImage(project);
   expect([...kept, ".npmrc", "node_modules/@bufbuild/buf"].filter((name) => existsSync(join(image.cwd, name)))).toEqual(

@@ -1,4 +1,4 @@
-import { type Notice, NoticeKind, RequestKind, type ZoneClient } from "zoneline/client";
+import { type Notice, NoticeKind, RefusalReason, RequestKind, type ZoneClient } from "zoneline/client";
 import { byId, setText } from "../common/dom.js";
 import type { ZoneInfo } from "../common/zone-info.js";
 import { isVirusWar, levelOf } from "./levels.js";
@@ -66,8 +66,11 @@ export function showStatus(client: ZoneClient, zone: ZoneInfo): void {
   ] as const;
   for (const change of changes) client.on(change, render);
   onLevelShown(render);
-  // The chat box reports its own refusals.
-  client.on("refused", (refused) => refused.request === RequestKind.CHAT || toast(refusalText(refused)));
+  client.on("refused", (refused) => {
+    // The chat box reports its own refusals. So do the login form and the character screen, for a join with no character.
+    const needsCharacter = refused.request === RequestKind.JOIN && refused.reason === RefusalReason.NO_CHARACTER;
+    if (refused.request !== RequestKind.CHAT && !needsCharacter) toast(refusalText(refused));
+  });
   client.on("notice", (notice) => toast(noticeText(notice)));
   leaveQueue.addEventListener("click", () => void client.leave().then(render));
 
