@@ -75,7 +75,7 @@ const CONSTANT_OF = {
   "The body of a restore": "MAX_RESTORE_BYTES",
   "The length of an announcement": "MAX_ANNOUNCEMENT_LENGTH",
   "The length of a ban's reason": "MAX_REASON_LENGTH",
-  "The `limit` of an admin list": "MAX_PAGE",
+  "The `limit` of a list of players": "MAX_PAGE",
   "The lost nodes that the console shows": "MAX_LOST_NODES",
   "The bans in one answer": "MAX_LISTED_BANS",
   "The failed commands in one answer": "MAX_FAILED_LISTED",
