@@ -95,9 +95,7 @@ export class StoredAccount extends Document {
     this.characters = hasCharacters ? list : undefined;
     checkVersion(version, migrations);
     if (version < migrations.length) {
-      // A new account starts at the newest version.
-      const isNew = [...parts.keys()].every((name) => name === REQUESTS_PART);
-      for (const data of list?.exists ? list.all : isNew ? [] : [this.own]) data.migrate(version, migrations);
+      for (const data of list?.exists ? list.all : [this.own]) data.migrate(version, migrations);
       this.setPart(VERSION_PART, String(migrations.length));
     }
     this.own.open();

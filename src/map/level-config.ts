@@ -153,7 +153,7 @@ export const levelsSchema = z
     levels.forEach(({ game, options }, index) => {
       for (const level of game.destinations?.(options) ?? []) {
         if (known.has(levelKey(level))) continue;
-        const message = `there is no level ${JSON.stringify(level)}`;
+        const message = `the game sends players to ${JSON.stringify(level)}, and there is no such level`;
         context.addIssue({ code: "custom", path: [index, "options"], message });
       }
     });

@@ -1,5 +1,6 @@
 // A document's data version is one of its parts. A document with none is version 0.
 
+import { isDeepStrictEqual } from "node:util";
 import { checkSynchronous } from "../game/checks.js";
 import type { PlayerData } from "../game/game.js";
 import type { Migrations } from "../game/records.js";
@@ -36,7 +37,9 @@ export function checkVersion(version: number, { length }: Migrations): void {
 
 /** Like `migrate`, for a player's data, which must stay an object. */
 export function migrateData(data: unknown, version: number, migrations: Migrations): PlayerData {
-  const migrated = migrate(data, version, migrations);
+  checkVersion(version, migrations);
+  // Empty data is what a new player has, and looks the same in every version.
+  const migrated = isDeepStrictEqual(data, {}) ? data : migrate(data, version, migrations);
   if (Object.getPrototypeOf(migrated ?? 0) === Object.prototype) return migrated as PlayerData;
   throw new VersionError("migration failed", version, "the migrations must leave a plain object");
 }

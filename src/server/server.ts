@@ -197,7 +197,7 @@ export async function startServer(options: ServerOptions, development?: Developm
     const hooks = HOOKS.filter((hook) => [settings[hook] ?? []].flat().length > 0);
     const game = { seed, levels: levels.map((level) => level.name), hooks };
     log.info({ url, opsUrl, ...build, ...game, database: database?.description }, "listening");
-    log.info(`play the demo at ${demoUrl(opsUrl)}`);
+    log.info(`play in a browser at ${demoUrl(opsUrl)}`);
     log.info(`watch the console at ${new URL("/", demoUrl(opsUrl))}`);
     return {
       ...zone.recordAccess,

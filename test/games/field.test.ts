@@ -38,7 +38,10 @@ test.each([
   [{ monster: [] }, /options: Unrecognized key: "monster"/],
   [{ monsters: [{ x: 0, y: 0, stepMs: 0 }] }, /options\.monsters\[0\]\.stepMs/],
   [{ portal: { x: 0, y: 0 } }, /options\.portal\.to/],
-  [{ portal: { x: 0, y: 0, to: "cvae" } }, /^levels\[0\]\.options: there is no level "cvae"$/],
+  [
+    { portal: { x: 0, y: 0, to: "cvae" } },
+    /^levels\[0\]\.options: the game sends players to "cvae", and there is no such level$/,
+  ],
 ])("the options %j are refused at start-up, by name", (options, problem) => {
   expect(() => testGame(field, { level: { options } })).toThrow(problem);
 });

@@ -30,7 +30,7 @@ async function visit(visited, listeningUrl, settings) {
 test("the logged address serves the demo, and every file that it names", async () => {
   const server = await startServer();
   const address = `${server.opsUrl}/play`;
-  expect(server.logs.map(({ msg }) => msg)).toContain(`play the demo at ${address}`);
+  expect(server.logs.map(({ msg }) => msg)).toContain(`play in a browser at ${address}`);
 
   const html = await (await fetch(address)).text();
   const files = new Set([...html.matchAll(/(?:src|href)="([^"]+)"/g)].map(([, file]) => file));

@@ -238,6 +238,18 @@ test("when a live game turns them on, each account's data becomes its first char
   await expect(logIn("ada")).rejects.toThrow("WRONG_VERSION");
 });
 
+test("a character who has never been played is left empty by a migration", async () => {
+  const { zone, ask, logIn } = lobbyFixture();
+  const ada = await logIn("ada");
+  await ask(ada, (player) => player.createCharacter("Old", { gold: { coins: 3 } }));
+  await ask(ada, (player) => player.createCharacter("New"));
+  await zone.restart(0, { migrations: [({ gold }) => ({ gold: gold.coins })] });
+  expect(await ask(await logIn("ada"), list)).toEqual([
+    ["Old", 3],
+    ["New", undefined],
+  ]);
+});
+
 test("a guest plays as before, and a studio's store is refused", async () => {
   const { zone, ask } = lobbyFixture();
   const guest = await zone.join("guest");

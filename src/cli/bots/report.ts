@@ -20,13 +20,15 @@ export function progressLine(swarm: Swarm, elapsedMs: number): string {
 }
 
 export function summary(swarm: Swarm): string {
-  const { seated, queued, channels } = census(swarm);
+  const { seated, queued, channels, levels } = census(swarm);
   const { playerSeconds, join, echo, corrections, refusals, closes, timings, errors } = swarm.measures;
   const rate = (unit: "frames" | "bytes"): number =>
     swarm.clients.reduce((sum, client) => sum + client.traffic[unit], 0) / playerSeconds;
   const rows = {
     joined: `${number(seated)} of ${number(swarm.options.count)}${queued > 0 ? `, ${number(queued)} queued` : ""}`,
     channels: describeChannels(channels),
+    // A game may place or move the bots, so they need not be on the level that they asked for.
+    levels: describeCounts(levels),
     "join time": percentiles(join),
     "move to echo": percentiles(echo),
     down:
@@ -63,18 +65,27 @@ interface Channel {
   bots: number;
 }
 
-function census({ clients }: Swarm): { seated: number; queued: number; channels: Channel[] } {
+interface Census {
+  seated: number;
+  queued: number;
+  channels: Channel[];
+  levels: Map<string, number>;
+}
+
+function census({ clients }: Swarm): Census {
   const channels = new Map<string, Channel>();
+  const levels = new Map<string, number>();
   let [seated, queued] = [0, 0];
   for (const { seat, queue, status } of clients) {
     if (status !== "connected") continue;
     if (queue) queued += 1;
     if (!seat) continue;
     seated += 1;
+    increment(levels, `on level ${seat.levelType}`);
     const key = `${seat.levelType}/${seat.channel}`;
     channels.set(key, { id: seat.channel, bots: (channels.get(key)?.bots ?? 0) + 1 });
   }
-  return { seated, queued, channels: [...channels.values()].sort((a, b) => a.id - b.id) };
+  return { seated, queued, levels, channels: [...channels.values()].sort((a, b) => a.id - b.id) };
 }
 
 function describeChannels(channels: Channel[]): string {

@@ -5,7 +5,7 @@ import { LogOutput } from "../../server/log-output.js";
 import { userFrames } from "../stack.js";
 
 /** The server says these at every start. The supervisor says what is needed of them once. */
-const START_UP = /^(listening$|play the demo at |watch the console at )/;
+const START_UP = /^(listening$|play in a browser at |watch the console at )/;
 
 const COLOURS = { warn: "yellow", error: "red", fatal: "red" } as const;
 

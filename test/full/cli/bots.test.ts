@@ -37,7 +37,9 @@ const level = (settings) => ({ levels: [{ type: 1, name: "base", game: walk, ...
 test("bots fill channels and walk until Ctrl-C, then print a summary and free their seats", async () => {
   const server = await startServer({ ...level({ capacity: 2 }), limits: { resumeGraceMs: 600_000 } });
   const { code, stdout } = await bots(`--count 5 --url ${server.url}`).interruptAt(/5\/5 joined.*echo p50/);
-  expect(stdout).toMatch(/^joined +5 of 5\nchannels +3 \(#0: 2, #1: 2, #2: 1\)\njoin time +p50 /m);
+  expect(stdout).toMatch(
+    /^joined +5 of 5\nchannels +3 \(#0: 2, #1: 2, #2: 1\)\nlevels +5 on level 1\njoin time +p50 /m,
+  );
   expect(stdout).toMatch(/^move to echo +p50 .*\ndown +[\d.]+ frames, [1-9][\d,]* bytes per player-second$/m);
   expect(stdout).toMatch(/^corrections +0\nrefusals +none\ncloses +none\n$/m);
   expect(code).toBe(0);
