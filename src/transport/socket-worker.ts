@@ -10,7 +10,7 @@ import { WORLD_TOPIC } from "./topics.js";
 /** Below this many connections the thread never pauses: there is little to batch, and CPU to spare. */
 const READ_PAUSE_CONNECTIONS = 200;
 
-/** In a busy room, moves and games' messages wait for a tick anyway. So they are held for an alarm that is this near. */
+/** In a busy room, moves and games' messages wait for a tick anyway. So they are kept for an alarm that is this near. */
 const MAX_HOLD_MS = 60;
 
 /** Node treats a longer delay as 1 ms. */
@@ -35,7 +35,7 @@ let mayPause = false;
 /** The game thread's alarm. Once it is due, it rings at the end of the next turn, which has read the sockets. */
 let alarm: { readonly number: number; readonly dueMs: number; isDue: boolean } | undefined;
 let alarmTimeout: NodeJS.Timeout | undefined;
-/** Whether there is a report that should not be held. */
+/** Whether there is a report that should not wait. */
 let isUrgent = false;
 let moreFollows = false;
 let pausedMs = 0;
@@ -54,7 +54,7 @@ function obey(command: Command, number: number, bytes: Uint8Array): void {
   else if (command === Command.Stop) stop();
   else if (command === Command.End) port.unref();
   else sockets.apply(command, number, bytes);
-  // uWS sends publishes as the event loop turns, so a pause now would hold them back.
+  // uWS sends publishes as the event loop turns, so a pause now would delay them.
   mayPause = false;
   scheduleEndOfTurn();
 }
@@ -86,7 +86,7 @@ function endTurn(): void {
     // still in the CPU's cache.
     mayPause = !mayPause;
     if (!mayPause) pause();
-    // If nothing more is read after a pause, that turn hands over what was held.
+    // If nothing more is read after a pause, that turn hands over what was waiting.
     scheduleEndOfTurn();
   }
   planNextTurn();
