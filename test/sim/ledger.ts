@@ -68,6 +68,12 @@ export class Ledger {
     this.objects.set(id, { account });
   }
 
+  /** A login keeps its resume keys. */
+  changedCharacter(lastId: bigint, id: bigint) {
+    this.created(id);
+    this.objects.set(id, this.objects.get(lastId));
+  }
+
   welcomed(account: string | undefined, hello, { objectId, resumed, resumeKey }) {
     if (!resumed) this.created(objectId, account);
     const object = this.objects.get(objectId);

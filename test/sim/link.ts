@@ -141,6 +141,9 @@ export class Link {
       this.welcome = value;
       if (value.placing) this.owed.join++;
       this.node.world.ledger.welcomed(this.client.account, this.hello, value);
+    } else if (kind === "playing") {
+      this.node.world.ledger.changedCharacter(this.id, value.objectId);
+      this.id = value.objectId;
     }
   }
 
