@@ -96,7 +96,8 @@ export class Drain {
       void this.askForLevels();
       const moves = this.movesLeft();
       const hasEvents = this.agents.some((agent) => agent.unsentEvents > 0 && this.anyOther(agent.level.config.name));
-      if (moves.length === 0 && !hasEvents && this.local.redirects.size === 0) return;
+      const isHandingOver = this.local.redirects.size > 0 || this.agents.some((agent) => agent.isHandingOver);
+      if (moves.length === 0 && !hasEvents && !isHandingOver) return;
       this.startSome(moves);
       await pause(timer, LOOK_MS);
     }

@@ -61,6 +61,11 @@ export class LevelAgent implements SeatAllocatorApi {
     return this.events.size;
   }
 
+  /** True until each channel's new node has told the leader of it. The leader frees the IDs of a node that leaves sooner. */
+  get isHandingOver(): boolean {
+    return this.inTransit.size > 0;
+  }
+
   request(query: SeatQuery, onQueued: OnQueued): SeatRequest {
     const id = ++this.requests;
     let { rank } = query;

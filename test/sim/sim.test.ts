@@ -110,6 +110,8 @@ test.each([
   ["a save that a new job puts off is still made", "single", 68_256],
   ["a node that was cut off does not have its question handled again by a fresh leader", "cluster", 88_106],
   ["a login that was given up does not keep its account's player off the node", "patch", 93_924],
+  ["no item is lost when the node that took a player stops before its answer is heard", "orders", 73_879],
+  ["a draining node stays until the leader has heard where its channel went", "orders", 82_505],
 ])("%s", async (_, scenario, seed) => {
   expect((await runSeed(seed, scenario)).failure).toBeUndefined();
 });
