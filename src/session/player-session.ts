@@ -112,7 +112,6 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
   readonly quota: Quota;
   readonly saves: PlayerSaves | undefined;
   readonly mailbox: Mailbox;
-  readonly handlerMessages = new HandlerMessages(this);
   readonly seating: Seating;
   readonly trail: PlayerTrail;
   readonly requests: SeatRequests;
@@ -132,6 +131,7 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
   private afterSave: FinishHandoff | undefined;
   private closing: Deferred<void> | undefined;
   private loggedOut = false;
+  private ownHandlerMessages: HandlerMessages | undefined;
   private ownRequests: GameRequests | undefined;
   private roundTrip: RoundTrip | undefined;
   private grace: Timer | undefined;
@@ -193,6 +193,11 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
 
   get characterActions(): CharacterActions {
     return characterActions(this, this.dependencies);
+  }
+
+  get handlerMessages(): HandlerMessages {
+    this.ownHandlerMessages ??= new HandlerMessages(this);
+    return this.ownHandlerMessages;
   }
 
   get gameRequests(): GameRequests {
@@ -330,7 +335,7 @@ export class PlayerSession implements SeatedPlayer, MailboxOwner, AccountHolder 
     this.trail.seatingChanged(this.seating.state);
     this.mailbox.seat = this.seating.stay;
     this.saves?.setRoom(this.seating.stay);
-    this.handlerMessages.deliver();
+    this.ownHandlerMessages?.deliver();
   }
 
   handOff(node: string, unfinished: UnfinishedTransfers): void {

@@ -28,7 +28,8 @@ export class AcceptedSeat implements Occupant {
     readonly level: LevelHost,
     readonly grant: Grant,
     readonly visit: number,
-    readonly request: Askers,
+    /** Who is waiting for them to get in. It is forgotten once they have. */
+    public request: Askers | undefined,
   ) {
     this.hosted = level.find(grant.channel)?.claim(grant.seat.id, this);
   }

@@ -15,7 +15,7 @@ export class SeatRequests {
   /** Resolves when the games have heard every refusal so far, so that a refund is in the player's last save. */
   told: Promise<unknown> | undefined;
   /** The request that is under way. It is empty if there is none. */
-  current: SeatRequest | (Askers & { kind?: undefined }) = {};
+  current: SeatRequest | (Askers & { kind?: undefined }) = { kind: undefined };
   private waiting: SeatRequest[] = [];
   /** What the client may send again after a resume: a join that was in a queue, and then its latest request. */
   private recent: readonly ClientRequest[] = [];
@@ -97,7 +97,7 @@ export class SeatRequests {
     while (isIdle(this.seating.state)) {
       this.finish(this.current, "dropped");
       const request = this.waiting.shift();
-      this.current = request ?? {};
+      this.current = request ?? { kind: undefined };
       if (!request) break;
       this.attempt(() => this.isToRun(request) && this.seating.start(request));
     }

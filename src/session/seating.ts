@@ -37,7 +37,7 @@ export class Seating implements SeatListener {
   answered: Promise<void> | undefined;
   /** Their place in a level's queue. It is apart from the state, since they play on meanwhile. */
   queued: PendingSeat | undefined;
-  history: TransferHistory = { chose: false, visits: 0, hops: 0 };
+  history: TransferHistory = { party: undefined, chose: false, visits: 0, hops: 0 };
   readonly requests: SeatRequests;
   private current: states.SeatingState = { kind: "unseated" };
 
@@ -130,7 +130,7 @@ export class Seating implements SeatListener {
   entered(stay: RoomStay, joinedSent: boolean): void {
     if (this.state.kind === "entering") this.set({ kind: "seated", stay });
     this.history.hops = 0;
-    this.requests.finish(stay.seat.request, "arrived");
+    this.noteArrived(stay.seat);
     if (joinedSent) this.noteJoined(stay);
     // A client stops waiting when it gets `joined` for the level that it queued for, so tell it if it still waits.
     this.status.queued(this.queued);
@@ -147,7 +147,7 @@ export class Seating implements SeatListener {
     const byFault = exit === "failed" || exit === "bounced";
     // Only a player who got into the room has a position.
     if (position) this.history.hops = 0;
-    if (position && !byFault) this.requests.finish(seat.request, "arrived");
+    if (position && !byFault) this.noteArrived(seat);
     if (joinedUnsent) this.noteJoined(stay);
     this.status.exited(unsent, departure.result);
     this.set(states.isWaiting(state) ? { ...state, stay: undefined } : { kind: "unseated" });
@@ -174,6 +174,11 @@ export class Seating implements SeatListener {
     if (stay.repeat) this.requests.addLater(stay.repeat);
     stay.repeat = undefined;
     this.requests.advance();
+  }
+
+  private noteArrived(seat: AcceptedSeat): void {
+    if (seat.request) this.requests.finish(seat.request, "arrived");
+    seat.request = undefined;
   }
 
   private noteJoined({ seat, echoed }: RoomStay): void {
@@ -356,8 +361,8 @@ export class Seating implements SeatListener {
 
   /** The join or the transfer that brought them to the seat is still open if they never got in. */
   private loseSeat(from: AcceptedSeat, transfer: Transfer, failed: boolean): void {
-    this.requests.addLater({ kind: "reseat", from, transfer, failed, game: from.request.game });
-    from.request.game = undefined;
+    this.requests.addLater({ kind: "reseat", from, transfer, failed, game: from.request?.game });
+    if (from.request) from.request.game = undefined;
   }
 
   /** Finds another seat on the level for a player who lost theirs: in the same room, if that has moved to another node. */

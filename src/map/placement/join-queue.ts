@@ -52,6 +52,8 @@ export class JoinQueue {
 
   /** Queues `waiter`. It is answered at once if nobody is ahead and a seat is free, or if the queue is full. */
   enter(waiter: Waiter): void {
+    const outcome = this.entries.length === 0 && !waiter.query.party && this.take(waiter.query);
+    if (outcome && !isFull(outcome)) return void waiter.answered(outcome);
     const nowMs = this.context.timer.now();
     this.countBlockedTime();
     const entry = this.entryFor(waiter);
