@@ -1,8 +1,12 @@
+// Both servers' players are bare WebSockets, since their CPU is taken from the servers' two cores.
+
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fromBinary, type MessageInitShape } from "@bufbuild/protobuf";
 import { WebSocket } from "ws";
-import { createZoneClient } from "../../../src/client/node.js";
+import { ClientPacketSchema, ServerFrameSchema } from "../../../src/gen/zoneline/v1/packets_pb.js";
 import { seededRandom } from "../../../src/runtime/random.js";
+import { encode, packet } from "../../../src/transport/packets.js";
 import { PLAYERS, TELLER } from "./workload.js";
 
 const WARM_UP_MS = 2500;
@@ -21,14 +25,36 @@ export const connectPlain: Connect = async (url, player, answered) => {
   return { send: (request) => socket.send(Int32Array.of(player, request)), close: () => socket.terminate() };
 };
 
+function clientPacket(kind: MessageInitShape<typeof ClientPacketSchema>["kind"]): Uint8Array {
+  return encode(ClientPacketSchema, { kind });
+}
+
+const { handler, input, output } = TELLER;
+const CONFIRMED = packet({ case: "game", value: { handler, payload: encode(output, { value: true }) } });
+const requests = new Map<number, Uint8Array>();
+
+function requestPacket(value: number): Uint8Array {
+  const bytes =
+    requests.get(value) ?? clientPacket({ case: "game", value: { handler, payload: encode(input, { value }) } });
+  requests.set(value, bytes);
+  return bytes;
+}
+
 export const connectZone: Connect = async (url, player, answered) => {
-  const client = createZoneClient({ url, token: `p${player}` });
-  const teller = client.game(TELLER);
-  teller.on(({ value }) => answered(value));
-  await client.connect();
-  const joined = await client.join({ level: 1 });
-  if (!joined.ok) throw new Error(`a player could not join: ${JSON.stringify(joined)}`);
-  return { send: (value) => void teller.send({ value }), close: () => void client.close() };
+  const socket = new WebSocket(url);
+  socket.on("message", (frame: Buffer) => {
+    if (frame.equals(CONFIRMED)) return answered(true);
+    for (const { kind } of fromBinary(ServerFrameSchema, frame).packets) {
+      if (kind.case === "game") answered(fromBinary(output, kind.value.payload).value);
+      else if (kind.case === "joined") socket.emit("joined");
+      else if (kind.case === "refused") throw new Error(`a player was refused: ${JSON.stringify(kind.value)}`);
+    }
+  });
+  await once(socket, "open");
+  socket.send(clientPacket({ case: "hello", value: { token: `p${player}` } }));
+  socket.send(clientPacket({ case: "join", value: { levelType: 1 } }));
+  await once(socket, "joined");
+  return { send: (request) => socket.send(requestPacket(request)), close: () => socket.terminate() };
 };
 
 /** Each player puts a coin in a bank, takes it out again, and goes on to another. Gives the transfers confirmed a second. */
