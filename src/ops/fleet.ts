@@ -66,7 +66,7 @@ export function unreachedIn(answers: readonly NodeAnswer<unknown>[]): string[] {
 export class Fleet {
   private readonly run = randomUUID();
   private readonly answers: Questions = {
-    report: () => reportOf(this.sources, this.run),
+    report: async () => reportOf(this.sources, this.run),
     players: (filter) => ({ ...rosterOf(this.sources.zone, filter), run: this.run }),
     hosts: ({ level, channel }) => {
       if (level === undefined) return true;

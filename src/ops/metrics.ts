@@ -2,6 +2,7 @@ import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { TOKEN_REFUSALS } from "../accounts/token-refusals.js";
 import { CloseCode, RefusalReason } from "../gen/zoneline/v1/codes_pb.js";
 import { COUNTERS, type CounterName, type GameMetric, type Stats } from "../runtime/stats.js";
+import { Tallies } from "./tallies.js";
 import { type TickCounts, TickHistogram } from "./tick-histogram.js";
 
 /** Default gauges that are removed, because `promtool check metrics` rejects a gauge named like a counter. */
@@ -13,16 +14,11 @@ function namesOf(codes: typeof CloseCode | typeof RefusalReason): string[] {
   return Object.keys(codes).flatMap((key) => (/^[A-Z]/.test(key) && key !== "UNSPECIFIED" ? key.toLowerCase() : []));
 }
 
-/** A game's metric for one level. It is copied over at each scrape, since prom-client takes microseconds to add. */
-interface Tally {
-  value: number;
-}
-
 /** Prometheus counters and histograms, updated as events happen. Values read at scrape time are in gauges.ts. */
 export class Metrics implements Stats {
   readonly registry = new Registry();
-  private readonly counters = new Map<CounterName, Counter>();
-  private readonly gameMetrics = new Map<string, Map<string, Tally>>();
+  private readonly counters = new Map<CounterName, Tallies>();
+  private readonly gameMetrics = new Map<string, Tallies>();
   private readonly tickDuration: TickHistogram;
   private readonly tickLag: TickHistogram;
 
@@ -57,10 +53,9 @@ export class Metrics implements Stats {
     };
     for (const name of Object.keys(COUNTERS) as CounterName[]) {
       const { label, help } = COUNTERS[name];
-      const labelNames = label ? [label] : [];
-      const counter = new Counter({ name: `zoneline_${name}_total`, help, labelNames, registers: [this.registry] });
-      for (const value of known[name] ?? (label === "level" ? levels : [])) counter.labels(value).inc(0);
-      this.counters.set(name, counter);
+      const tallies = new Tallies(Counter, { name: `zoneline_${name}_total`, help, label }, this.registry);
+      for (const value of known[name] ?? (label === "level" ? levels : label ? [] : [""])) tallies.of(value);
+      this.counters.set(name, tallies);
     }
     const histogram = (name: string, help: string): TickHistogram =>
       new TickHistogram(`zoneline_${name}_seconds`, help, levels, this.registry);
@@ -68,10 +63,8 @@ export class Metrics implements Stats {
     this.tickLag = histogram("tick_lag", "How late a room's tick began");
   }
 
-  count(name: CounterName, label?: string): void {
-    const counter = this.counters.get(name) as Counter;
-    if (label === undefined) counter.inc();
-    else counter.labels(label).inc();
+  count(name: CounterName, label = ""): void {
+    (this.counters.get(name) as Tallies).of(label).value++;
   }
 
   tick(level: string, durationMs: number, lagMs: number): void {
@@ -84,32 +77,23 @@ export class Metrics implements Stats {
     let tallies = this.gameMetrics.get(fullName);
     if (!tallies) {
       if (this.gameMetrics.size >= MAX_GAME_METRICS) throw new RangeError(`Games may have ${MAX_GAME_METRICS} metrics`);
-      const byLevel = new Map<string, Tally>();
-      new (kind === "counter" ? Counter : Gauge)({
-        name: fullName,
-        help,
-        labelNames: ["level"],
-        registers: [this.registry],
-        collect(this: Counter | Gauge): void {
-          this.reset();
-          for (const [level, { value }] of byLevel) this.inc({ level }, value);
-        },
-      });
-      tallies = byLevel;
+      tallies = new Tallies(
+        kind === "counter" ? Counter : Gauge,
+        { name: fullName, help, label: "level" },
+        this.registry,
+      );
       this.gameMetrics.set(fullName, tallies);
     }
-    const tally = tallies.get(level) ?? { value: 0 };
-    tallies.set(level, tally);
+    const tally = tallies.of(level);
     return (amount): void => {
       tally.value += amount;
     };
   }
 
   /** A counter's totals since the start, by label, without those still at 0. */
-  async totals(name: CounterName): Promise<Record<string, number>> {
-    const { values } = await (this.counters.get(name) as Counter).get();
-    const counted = values.filter(({ value }) => value > 0);
-    return Object.fromEntries(counted.map(({ labels, value }) => [Object.values(labels).join(), value]));
+  totals(name: CounterName): Record<string, number> {
+    const counted = [...(this.counters.get(name) as Tallies).byLabel].filter(([, { value }]) => value > 0);
+    return Object.fromEntries(counted.map(([label, { value }]) => [label, value]));
   }
 
   /** Tick duration and lag, summed over all levels. */

@@ -54,7 +54,7 @@ function rowOf({ ref, room, status, evacuating }: HostedChannel): ChannelRow {
   return status === "locked" ? [ref.id, players, "locked"] : [ref.id, players];
 }
 
-export async function reportOf(sources: Sources, run: string): Promise<NodeReport> {
+export function reportOf(sources: Sources, run: string): NodeReport {
   const { zone, listener, cluster, stats, build } = sources;
   const queues = queuesOf(zone);
   const levels = zone.map.levels.map((level) => ({
@@ -63,9 +63,9 @@ export async function reportOf(sources: Sources, run: string): Promise<NodeRepor
     queued: queues.get(level)?.players ?? 0,
     longestWaitMs: Math.round(queues.get(level)?.longestWaitMs ?? 0),
   }));
-  const total = async (counter: "hook_errors" | "internal_errors"): Promise<number> =>
-    sum(Object.values(await stats.totals(counter)), Number);
-  const { failed = 0, stale = 0 } = await stats.totals("saves");
+  const total = (counter: "hook_errors" | "internal_errors"): number =>
+    sum(Object.values(stats.totals(counter)), Number);
+  const { failed = 0, stale = 0 } = stats.totals("saves");
   const { user, system } = process.cpuUsage();
   return {
     phase: phaseOf(sources),
@@ -84,8 +84,8 @@ export async function reportOf(sources: Sources, run: string): Promise<NodeRepor
     }),
     levels: levels.filter(({ channels, queued }) => channels.length > 0 || queued > 0),
     ticks: stats.ticks,
-    disconnects: await stats.totals("disconnects"),
-    refusals: await stats.totals("refusals"),
-    errors: { game: await total("hook_errors"), engine: await total("internal_errors"), save: failed + stale },
+    disconnects: stats.totals("disconnects"),
+    refusals: stats.totals("refusals"),
+    errors: { game: total("hook_errors"), engine: total("internal_errors"), save: failed + stale },
   };
 }
