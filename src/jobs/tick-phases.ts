@@ -7,7 +7,7 @@ import { Schedule } from "./schedule.js";
 const FRACTIONS = [0, 0.5, 0.25, 0.75];
 
 /** Sending to this many players takes a few milliseconds, which is as long as one room should wait for others. */
-const SEATS_PER_PHASE = 1024;
+const SEATS_PER_PHASE = 512;
 
 interface TickPhase {
   readonly fraction: number;
