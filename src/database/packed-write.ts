@@ -16,9 +16,9 @@ export type PackedWrite = readonly [
 
 export function packWrite(write: DocumentWrite): PackedWrite {
   const { kind, key, fence, base, revision, place, changes, receipts, forgets } = write;
-  const head = [kind, key, fence, base, revision, packPlace(place)] as const;
-  if (receipts.length > 0 || forgets) return [...head, changes, receipts, forgets];
-  return changes.size > 0 ? [...head, changes] : head;
+  const where = packPlace(place);
+  if (receipts.length > 0 || forgets) return [kind, key, fence, base, revision, where, changes, receipts, forgets];
+  return [kind, key, fence, base, revision, where, changes.size > 0 ? changes : undefined];
 }
 
 /** Short, since a place is most of what a walking player's save writes. */

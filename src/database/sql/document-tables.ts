@@ -114,14 +114,23 @@ export async function writeParts(sql: Sql, writes: readonly PackedWrite[]): Prom
   for (const [kind, key, , base, revision, , changes] of writes) {
     if (base === undefined) cleared.push(columnsOf(kind, key));
     for (const [name, text] of changes ?? []) {
-      const row = [...columnsOf(kind, key), partId(key, name)];
+      const id = partId(key, name);
       if (text === undefined) {
-        deleted.push(row);
+        deleted.push([kind, escapeName(key), id]);
         continue;
       }
       // The view joins an account's parts as text, and SQL cannot search backwards for this boundary.
       const at = Math.max(text.lastIndexOf(',"meta":{'), 0) || text.length;
-      written.push([...row, escapeName(name), revision, written.length, text.slice(at), text.slice(0, at)]);
+      written.push([
+        kind,
+        escapeName(key),
+        id,
+        escapeName(name),
+        revision,
+        written.length,
+        text.slice(at),
+        text.slice(0, at),
+      ]);
     }
   }
   await runForRows(sql, `DELETE FROM zoneline_parts WHERE ${AMONG}`, cleared);

@@ -43,15 +43,25 @@ export async function runForRows<Row = never>(
   rows: readonly (readonly Value[])[],
   shared: readonly Value[] = [],
 ): Promise<Row[]> {
-  const results: Row[][] = [];
+  const results: Row[] = [];
+  let last = { text: "", count: 0 };
   for (let next = 0; next < rows.length; ) {
-    const [values, some]: [Value[], string[][]] = [[...shared], []];
-    while (next < rows.length && some.length < sql.rowsPerStatement && values.length < VALUES_PER_STATEMENT) {
-      some.push((rows[next++] as Value[]).map((value) => `$${values.push(value)}`));
+    const [values, first] = [[...shared], next];
+    while (next < rows.length && next - first < sql.rowsPerStatement && values.length < VALUES_PER_STATEMENT) {
+      for (const value of rows[next++] as Value[]) values.push(value);
     }
-    results.push(await sql.run<Row>(typeof statement === "string" ? fill(statement, some) : statement(some), values));
+    const names = (): string[][] => parameterNames(rows.slice(first, next), shared.length);
+    const count = next - first;
+    if (typeof statement !== "string") last = { text: statement(names()), count };
+    else if (count !== last.count) last = { text: fill(statement, names()), count };
+    for (const row of await sql.run<Row>(last.text, values)) results.push(row);
   }
-  return results.flat();
+  return results;
+}
+
+function parameterNames(rows: readonly (readonly Value[])[], before: number): string[][] {
+  let number = before;
+  return rows.map((row) => row.map(() => `$${++number}`));
 }
 
 function fill(statement: string, rows: readonly string[][]): string {
@@ -60,7 +70,7 @@ function fill(statement: string, rows: readonly string[][]): string {
 
 /** A name as a column holds it: as inside a JSON string, since SQL's text has no NUL or lone surrogate. */
 export function escapeName(name: string): string {
-  return JSON.stringify(name).slice(1, -1);
+  return /^[\w :.-]*$/.test(name) ? name : JSON.stringify(name).slice(1, -1);
 }
 
 export function unescapeName(escaped: string): string {

@@ -6,7 +6,8 @@ import { type Driver, FatalError, type Value } from "./sql.js";
 
 /** How long to wait for another process, such as a backup, that has the file and is not writing to it. */
 const BUSY_TIMEOUT_MS = 3000;
-/** After a transaction, a node leaves the file to others for this long. */
+/** After a transaction, a node leaves the file to others for this share of the time that it had it, up to TURN_GAP_MS. */
+const TURN_GAP_SHARE = 1 / 8;
 const TURN_GAP_MS = 10;
 
 /** Holds the inner pages of a million records' trees, so that finding one takes two reads and not four. */
@@ -33,7 +34,8 @@ export class SqliteDriver implements Driver {
   private connection: Sqlite.Database | undefined;
   private readonly statements = new Map<string, (values: readonly Value[]) => unknown[]>();
   private isChecked = false;
-  private endedMs = 0;
+  private begunMs = 0;
+  private nextTurnMs = 0;
 
   constructor(private readonly path: string) {}
 
@@ -52,7 +54,7 @@ export class SqliteDriver implements Driver {
 
   async commit(): Promise<void> {
     this.exec("COMMIT");
-    this.endedMs = performance.now();
+    this.endTurn();
   }
 
   /** `begin` has already locked the whole file. */
@@ -67,7 +69,7 @@ export class SqliteDriver implements Driver {
   async abort(): Promise<void> {
     // A statement that failed halfway keeps failing.
     this.statements.clear();
-    this.endedMs = performance.now();
+    this.endTurn();
     try {
       if (this.connection?.inTransaction) this.connection.exec("ROLLBACK");
     } catch {
@@ -87,7 +89,7 @@ export class SqliteDriver implements Driver {
    */
   private async takeTurn(): Promise<void> {
     const startMs = performance.now();
-    if (startMs < this.endedMs + TURN_GAP_MS) await sleep(this.endedMs + TURN_GAP_MS - startMs);
+    if (startMs < this.nextTurnMs) await sleep(this.nextTurnMs - startMs);
     for (let [changedMs, deadlineMs] = [0, 0]; ; ) {
       try {
         this.exec(`${BEGIN}; PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
@@ -100,6 +102,7 @@ export class SqliteDriver implements Driver {
         await sleep(TURN_GAP_MS / (1 + (nowMs - startMs) / 50));
       }
     }
+    this.begunMs = performance.now();
     if ((await this.pragma("journal_mode")) !== "wal") return;
     try {
       this.exec("ROLLBACK; PRAGMA journal_mode = DELETE");
@@ -108,6 +111,11 @@ export class SqliteDriver implements Driver {
       throw new FatalError(IN_WAL_MODE);
     }
     await this.takeTurn();
+  }
+
+  private endTurn(): void {
+    const nowMs = performance.now();
+    this.nextTurnMs = nowMs + Math.min(TURN_GAP_MS, TURN_GAP_SHARE * (nowMs - this.begunMs));
   }
 
   /** Reads the file with no lock, which would hold up other nodes. If one of them writes meanwhile, it has no verdict. */
