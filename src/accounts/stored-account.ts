@@ -164,8 +164,9 @@ export class StoredAccount extends Document {
     const write = super.takeWrite(wallMs);
     if (!write) return undefined;
     this.sentPlace = place;
-    if (receipts.length > 0) this.receipts = [];
     const isWhole = write.base === undefined;
+    if (!hasMoved && !isWhole && receipts.length === 0) return write;
+    this.receipts = [];
     const lost = isWhole ? this.storedReceipts.splice(0) : [];
     return Object.assign(write, { place: hasMoved || isWhole ? place : undefined, receipts: lost.concat(receipts) });
   }

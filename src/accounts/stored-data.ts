@@ -74,7 +74,7 @@ export class StoredData implements DataOwner<PlayerData> {
     const { tracked } = this;
     if (!tracked) return 0;
     tracked.work = 0;
-    for (const [name, text] of tracked.takeChanges() ?? []) this.context.setPart(this.prefix + name, text);
+    tracked.takeChanges()?.forEach((text, name) => void this.context.setPart(this.prefix + name, text));
     return tracked.work;
   }
 

@@ -29,7 +29,7 @@ function recordOpener(layout: RecordLayout, documentKey: string): Opener {
   return (parts): void => {
     const value = layout.valueOf(parts);
     encodeExactly(value);
-    layout.indexParts(layout.recordKey(documentKey), value, Number.NaN);
+    layout.addIndexParts(new Map(), layout.recordKey(documentKey), value, Number.NaN);
   };
 }
 

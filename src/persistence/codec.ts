@@ -111,7 +111,8 @@ export function withCopyHint(error: unknown): unknown {
 export function decodeValue(text: string): unknown {
   const parsed: unknown = JSON.parse(text);
   if (!isEncoded(parsed)) return parsed;
-  const tree = FORMAT.deserialize(parsed, { inPlace: true });
+  const tree =
+    Object.keys(parsed.meta as object).length > 1 ? FORMAT.deserialize(parsed, { inPlace: true }) : parsed.json;
   return text.includes('"~') ? fromTree(tree) : tree;
 }
 

@@ -84,11 +84,12 @@ export class Commit {
     const { writes } = this;
     try {
       if (this.outgoing.some(({ isDropped }) => isDropped)) await this.settleDropped();
-      const sent = this.outgoing.flatMap(({ command }) => command ?? []);
+      const sent = this.outgoing.map(({ command }) => command).filter((command) => command !== undefined);
       if (writes.size + sent.length === 0) return { kind: "stored" };
-      const current = await Promise.all([...writes.keys()].map(({ claim }) => claim.isCurrent()));
-      const conflicts = current.includes(false)
-        ? current.map((isCurrent) => (isCurrent ? undefined : "stale"))
+      const current = [...writes.keys()].map(({ claim }) => claim.isCurrent());
+      // Most claims give the same promise.
+      const conflicts = (await Promise.all(new Set(current))).includes(false)
+        ? (await Promise.all(current)).map((isCurrent) => (isCurrent ? undefined : "stale"))
         : await this.storage.commit([...writes.values()], sent, this.takeMarks());
       return conflicts ? { kind: "refused", conflicts } : { kind: "stored" };
     } catch (error) {
@@ -102,10 +103,10 @@ export class Commit {
     for (const { current } of successors) current.waitsFor.delete(this);
     if (result.kind === "stored") {
       this.settle(outgoing, true);
-      for (const [document, write] of writes) {
+      writes.forEach((write, document) => {
         stats.count("saves", "saved");
         document.writeEnded(write, "stored");
-      }
+      });
       outcome?.resolve(true);
       // Many may have been merged again meanwhile.
       return [...new Set(successors.map(({ current }) => current))];
@@ -154,7 +155,7 @@ export class Commit {
   }
 
   private settle(outgoing: readonly Outgoing[], isStored: boolean): void {
-    this.marks.spent.push(...new Set(outgoing.flatMap(({ mark }) => mark ?? [])));
+    for (const mark of new Set(outgoing.map(({ mark }) => mark))) if (mark !== undefined) this.marks.spent.push(mark);
     for (const { settle } of outgoing) settle(isStored);
   }
 }

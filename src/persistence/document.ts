@@ -5,6 +5,9 @@ import type { DocumentKey, DocumentWrite, LoadedDocument, Storage } from "./stor
 /** "stale": it has been loaded elsewhere since. "rolled back": its changes were grouped with some that were lost. */
 export type Rejection = "stale" | "rolled back";
 
+const NO_CHANGES: DocumentWrite["changes"] = new Map();
+const NO_RECEIPTS: DocumentWrite["receipts"] = [];
+
 /** Something that lasts, which this node holds. It keeps the text of each part, and knows which have yet to be stored. */
 export abstract class Document extends SaveUnit {
   /** Undefined while it must be loaded, which its next save then does first. */
@@ -24,7 +27,8 @@ export abstract class Document extends SaveUnit {
   /** The length of all its parts. */
   protected length = 0;
   protected parts = new Map<string, string>();
-  private readonly unsent = new Set<string>();
+  /** The parts that have changed since its last write was taken, if any have. */
+  private unsent: Map<string, string | undefined> | undefined;
   /** The revision that the database should have. Undefined if it has another. */
   private base: number | undefined;
   private lastRevision = 0;
@@ -39,7 +43,7 @@ export abstract class Document extends SaveUnit {
 
   /** Whether it has changes that an item could be part of, as of the last `encode`. */
   get hasChanges(): boolean {
-    return this.unsent.size > 0;
+    return this.unsent !== undefined;
   }
 
   /** Brings its parts up to date with its value. Returns about how many objects that took. It must not throw. */
@@ -60,7 +64,7 @@ export abstract class Document extends SaveUnit {
     this.lastRevision = Math.max(revision, this.lastRevision);
     this.parts = new Map(parts);
     this.length = [...parts.values()].reduce((sum, text) => sum + text.length, 0);
-    this.unsent.clear();
+    this.unsent = undefined;
     return loaded;
   }
 
@@ -73,13 +77,24 @@ export abstract class Document extends SaveUnit {
   takeWrite(wallMs: number): DocumentWrite | undefined {
     const { id, fence, base, parts, unsent } = this;
     if (fence === undefined || !(this.hasChanges || this.mustConfirm)) return undefined;
-    const changes = base === undefined ? new Map(parts) : new Map([...unsent].map((name) => [name, parts.get(name)]));
-    unsent.clear();
+    const changes = base === undefined ? new Map(parts) : (unsent ?? NO_CHANGES);
+    this.unsent = undefined;
     this.mustConfirm = false;
     this.isWriting = true;
     // From the clock, so that writes on the two sides of a failover do not get the same revision.
     this.lastRevision = Math.max(this.lastRevision + 1, Math.floor(wallMs));
-    return { kind: id.kind, key: id.key, fence, base, revision: this.lastRevision, changes, parts, receipts: [] };
+    const { kind, key } = id;
+    return {
+      kind,
+      key,
+      fence,
+      base,
+      revision: this.lastRevision,
+      changes,
+      parts,
+      place: undefined,
+      receipts: NO_RECEIPTS,
+    };
   }
 
   /** Unless the write was stored, its changes go into the next. "failed" means that it may have been. */
@@ -88,7 +103,7 @@ export abstract class Document extends SaveUnit {
     if (result === "stored") this.base = write.revision;
     else {
       this.mustConfirm = true;
-      for (const name of write.changes.keys()) this.unsent.add(name);
+      for (const name of write.changes.keys()) this.noteUnsent(name);
     }
   }
 
@@ -99,7 +114,7 @@ export abstract class Document extends SaveUnit {
 
   discardChanges(): void {
     this.hasLostChanges ||= this.hasChanges;
-    this.unsent.clear();
+    this.unsent = undefined;
   }
 
   /** Called when this node lets go of it. */
@@ -111,6 +126,11 @@ export abstract class Document extends SaveUnit {
     this.length += (text?.length ?? 0) - (before?.length ?? 0);
     if (text === undefined) this.parts.delete(name);
     else this.parts.set(name, text);
-    this.unsent.add(name);
+    this.noteUnsent(name);
+  }
+
+  private noteUnsent(name: string): void {
+    this.unsent ??= new Map();
+    this.unsent.set(name, this.parts.get(name));
   }
 }

@@ -26,8 +26,8 @@ export interface Grouper {
 /** Makes a hook all or nothing, so that a trade which throws halfway cannot make or lose an item. */
 export class Journal {
   private recording = false;
-  private readonly owners = new Set<DataOwner>();
-  private readonly copied = new Map<object, ShallowCopy>();
+  private owners = new Set<DataOwner>();
+  private copied = new Map<object, ShallowCopy>();
   private hasChanged = false;
   private ownWitness: Witness | undefined;
   private undos: Action[] = [];
@@ -136,8 +136,9 @@ export class Journal {
     let origin = room;
     if (succeeded) for (const owner of owners) origin = this.groupTogether(origin, owner);
     if (isChange) witness.changed(origin);
-    if (owners.size > 0) owners.clear();
-    if (copied.size > 0) copied.clear();
+    // Clearing a long-lived collection would leave garbage in V8's old generation.
+    if (owners.size > 0) this.owners = new Set();
+    if (copied.size > 0) this.copied = new Map();
     if (undos.length + deferred.length === 0) return;
     this.undos = [];
     this.deferred = [];

@@ -25,7 +25,7 @@ export class SaveUnit {
 export interface Outgoing {
   readonly command: SentCommand | undefined;
   /** Set once it has been sent. The storage has this mark if, and only if, it has been stored. */
-  mark?: string;
+  mark: string | undefined;
   /** It will not be sent again. */
   isDropped?: boolean;
   /** Rises with each command that this node sends. */

@@ -131,13 +131,15 @@ export class Saves {
   /** Stores a command along with its sender. Resolves true when it is stored, or false if the sender is rolled back. */
   send(command: SentCommand, sender: SaveUnit): Promise<boolean> {
     this.request(sender);
-    return new Promise((settle) => sender.group.outgoing.push({ command, order: this.nextOrder++, settle }));
+    return new Promise((settle) =>
+      sender.group.outgoing.push({ command, mark: undefined, order: this.nextOrder++, settle }),
+    );
   }
 
   /** Saves the unit as soon as it can. `settle` is given true when that is stored, or false if it never will be. */
   whenStored(unit: SaveUnit, settle: (isStored: boolean) => void): void {
     const { group } = unit;
-    group.outgoing.push({ command: undefined, order: this.nextOrder++, settle });
+    group.outgoing.push({ command: undefined, mark: undefined, order: this.nextOrder++, settle });
     if (group.isAwaited) return;
     group.isAwaited = true;
     group.requestedMs = Math.min(group.requestedMs, this.nowMs);

@@ -21,16 +21,20 @@ export interface TrackingPlan {
 export function joinParts(parts: Parts, decode: (text: string, name: string) => unknown = decodeValue): unknown {
   const whole = parts.get(WHOLE);
   if (whole !== undefined) return decode(whole, WHOLE);
-  const fields = [...parts].filter(([name]) => isValuePart(name));
-  return Object.fromEntries(fields.flatMap(([name, text]) => Object.entries(decode(text, name) as Fields)));
+  const values: Fields[] = [];
+  for (const name of parts.keys())
+    if (isValuePart(name)) values.push(decode(parts.get(name) as string, name) as Fields);
+  return values.length === 1 ? values[0] : Object.fromEntries(values.flatMap(Object.entries));
 }
 
 /** A game's own value, as parts. */
 export function splitValue(own: unknown, encode: TrackingPlan["encode"]): Map<string, string> {
-  const fields = hasOnlyFields(own) ? Object.entries(own) : undefined;
   // With no object among them, no two fields can share one.
-  if (fields?.every(([, field]) => !isObject(field)))
-    return new Map(fields.map(([name, field]) => [JSON.stringify(name), encode({ [name]: field })]));
+  if (hasOnlyFields(own) && !Object.values(own).some(isObject)) {
+    const parts = new Map<string, string>();
+    for (const field of Object.keys(own)) parts.set(JSON.stringify(field), encode({ [field]: own[field] }));
+    return parts;
+  }
   const value = new TrackedValue({ own }, { journal: NOT_RECORDING, encode });
   try {
     return new Map([...(value.takeChanges() ?? [])].filter((part): part is [string, string] => part[1] !== undefined));
@@ -43,7 +47,7 @@ export function splitValue(own: unknown, encode: TrackingPlan["encode"]): Map<st
 export function differences(parts: Parts, next: Parts): PartChanges {
   const changes: PartChanges = new Map();
   for (const name of parts.keys()) if (!next.has(name)) changes.set(name, undefined);
-  for (const [name, text] of next) if (parts.get(name) !== text) changes.set(name, text);
+  for (const name of next.keys()) if (parts.get(name) !== next.get(name)) changes.set(name, next.get(name));
   return changes;
 }
 
@@ -57,9 +61,20 @@ function hasOnlyFields(value: unknown): value is Fields {
   return isPlain && Object.getOwnPropertySymbols(value).length === 0;
 }
 
+function pick(value: Fields, fields: readonly string[]): Fields {
+  const first = fields[0] as string;
+  return fields.length === 1
+    ? { [first]: value[first] }
+    : Object.fromEntries(fields.map((field) => [field, value[field]]));
+}
+
 class ValuePart implements Part {
   /** Shared by the objects that no other part holds. */
   readonly alone: readonly Part[] = [this];
+  /** Whether it is in its owner's list of changed parts. */
+  isChanged = false;
+  /** Whether it has been encoded, and was then one field that held no object. */
+  wasScalar = false;
 
   constructor(
     /** Cleared when the part is replaced, since objects that have moved elsewhere may still point here. */
@@ -94,7 +109,7 @@ export class TrackedValue {
   private readonly root: unknown;
   private readonly partByField = new Map<string, ValuePart>();
   private whole: ValuePart | undefined;
-  private readonly changed = new Set<ValuePart>();
+  private changed: ValuePart[] = [];
   /** The objects whose writes no proxy sees, as they were last encoded. */
   private readonly watched = new Map<object, { readonly part: ValuePart; readonly copy: ShallowCopy }>();
   /** Such objects that have been assigned in since. */
@@ -107,7 +122,7 @@ export class TrackedValue {
   ) {
     if ("own" in from) {
       this.value = this.root = from.own;
-      this.changed.add(this.addPart(undefined));
+      this.markChanged(this.addPart(undefined));
       return;
     }
     const root = joinParts(from, (text, name) => this.loadPart(name, text));
@@ -129,7 +144,7 @@ export class TrackedValue {
 
   write(part: ValuePart, added: unknown, removed: unknown): void {
     this.plan.onWrite?.();
-    this.changed.add(part);
+    this.markChanged(part);
     if (isObject(removed)) this.assigned.delete(removed);
     if (isObject(added) && !isTracked(added)) this.assigned.add(added);
   }
@@ -142,16 +157,22 @@ export class TrackedValue {
 
   /** Encodes the parts that may have changed since the last call. Undefined if none has. */
   takeChanges(): PartChanges | undefined {
-    const { changed, root } = this;
-    this.work += this.watched.size;
-    for (const { part, copy } of this.watched.values()) if (!changed.has(part) && copy.isChanged) changed.add(part);
-    if (changed.size === 0) return undefined;
+    const { root, watched } = this;
+    this.work += watched.size;
+    if (watched.size > 0)
+      for (const { part, copy } of watched.values()) if (!part.isChanged && copy.isChanged) this.markChanged(part);
+    const { changed } = this;
+    if (changed.length === 0) return undefined;
+    this.changed = [];
+    for (const part of changed) part.isChanged = false;
     const changes: PartChanges = new Map();
-    for (const part of this.replaceChangedParts(changes)) {
-      const fields = part.fields?.map((field) => [field, (root as Fields)[field]]);
-      changes.set(part.name, this.plan.encode(fields ? Object.fromEntries(fields) : root));
+    // A part that has no objects, before or after, cannot have come to share one.
+    const staysApart = hasOnlyFields(root) && changed.every((part) => part.wasScalar && this.isScalar(part));
+    for (const part of staysApart ? changed : this.replaceParts(changed, changes)) {
+      part.wasScalar = this.isScalar(part);
+      changes.set(part.name, this.plan.encode(part.fields ? pick(root as Fields, part.fields) : root));
     }
-    this.assigned.clear();
+    if (this.assigned.size > 0) this.assigned.clear();
     return changes;
   }
 
@@ -179,6 +200,16 @@ export class TrackedValue {
     return new Set(this.whole ? [this.whole] : this.partByField.values());
   }
 
+  private markChanged(part: ValuePart): void {
+    if (!part.isChanged) this.changed.push(part);
+    part.isChanged = true;
+  }
+
+  private isScalar({ fields }: ValuePart): boolean {
+    const [field, root] = [fields?.[0] as string, this.root as Fields];
+    return fields?.length === 1 && Object.hasOwn(root, field) && !isObject(root[field]);
+  }
+
   private loadPart(name: string, text: string): unknown {
     const value = decodeValue(text);
     const part = this.addPart(name === WHOLE ? undefined : Object.keys(value as Fields), name);
@@ -203,8 +234,8 @@ export class TrackedValue {
   }
 
   /** Returns new parts for the fields of the changed ones, and notes in `changes` that the old ones are gone. */
-  private replaceChangedParts(changes: PartChanges): ValuePart[] {
-    const { changed, root } = this;
+  private replaceParts(changed: readonly ValuePart[], changes: PartChanges): ValuePart[] {
+    const { root } = this;
     const fresh = new Set<ValuePart>();
     const retire = (part: ValuePart): readonly string[] => {
       if (!fresh.delete(part)) changes.set(part.name, undefined);
@@ -212,8 +243,7 @@ export class TrackedValue {
       return part.fields ?? (hasOnlyFields(root) ? Object.keys(root) : []);
     };
     let isWhole = !hasOnlyFields(root);
-    const waiting = [...changed].flatMap(retire).map((field) => [field]);
-    changed.clear();
+    const waiting = changed.flatMap(retire).map((field) => [field]);
     for (const fields of waiting) {
       const present = fields.filter((field) => !isWhole && Object.hasOwn(root as Fields, field));
       if (present.length === 0) continue;

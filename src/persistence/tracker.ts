@@ -82,7 +82,8 @@ export class Tracker implements ProxyHandler<object> {
 
   private write(target: object, key: PropertyKey, added?: unknown, removed?: unknown): void {
     if (isObject(added) && !isTracked(added)) untracked.add(added);
-    for (const part of this.partsAt(target, key)) part.write(added, removed);
+    for (const part of Marks.partsOf(target) ?? []) part.write(added, removed);
+    this.root?.partAt(key).write(added, removed);
   }
 
   private handOut(value: unknown, parent: object, key: PropertyKey): unknown {

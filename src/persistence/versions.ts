@@ -46,6 +46,7 @@ export function migrateData(data: unknown, version: number, migrations: Migratio
 
 /** Brings a value from `version` to the newest. A function that returns nothing has changed its argument. */
 export function migrate(value: unknown, version: number, migrations: Migrations): unknown {
+  if (version === migrations.length) return value;
   checkVersion(version, migrations);
   return migrations.slice(version).reduce((data, step, done) => {
     try {

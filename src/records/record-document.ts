@@ -25,7 +25,7 @@ export class RecordDocument extends Document {
 
   apply(changes: PartChanges): void {
     this.isUsed = true;
-    for (const [name, text] of changes) this.setPart(name, text);
+    changes.forEach((text, name) => void this.setPart(name, text));
   }
 
   forgetIfEmpty(): void {

@@ -5,7 +5,7 @@ import { INDEX_PART } from "../persistence/record-storage.js";
 import type { Parts } from "../persistence/storage.js";
 import { joinParts } from "../persistence/tracked-value.js";
 import { migrate, VERSION_PART, versionOf } from "../persistence/versions.js";
-import { keyText, sortText } from "./sort-text.js";
+import { keyText, prefixOf, sortText } from "./sort-text.js";
 
 /** The engine's own indexes. A game's cannot have these names. */
 export const BY_KEY = "~key";
@@ -31,6 +31,7 @@ export class RecordLayout {
   readonly digests = new Map<string, string>();
   /** The data version and every digest. A record that was placed under any other must be placed again. */
   readonly build: string;
+  private readonly buildPrefix: string;
   /** By index, the name of its part. */
   private readonly partNames = new Map<string, string>();
   private readonly indexNames: ReadonlySet<string>;
@@ -40,6 +41,7 @@ export class RecordLayout {
     const sources = { ...kind.indexes, ...(kind.expiry && { [BY_EXPIRY]: kind.expiry.at }) };
     for (const [index, source] of Object.entries(sources)) this.digests.set(index, digestOf(index, source));
     this.build = [this.migrations.length, ...[...this.digests.values()].sort()].join(".");
+    this.buildPrefix = prefixOf(this.build);
     for (const index of [BY_KEY, BY_BUILD, ...this.digests.keys()]) this.partNames.set(index, this.partOf(index));
     this.indexNames = new Set(this.partNames.values());
   }
@@ -66,24 +68,25 @@ export class RecordLayout {
     return parts.has(VERSION_PART) ? migrate(joinParts(parts), versionOf(parts), this.migrations) : undefined;
   }
 
-  /** The record's part for each index that it is in. If an index's function throws, so does this, unless `onError` is given. */
-  indexParts(key: string, value: unknown, expiredMs: number, onError?: (error: unknown) => void): Map<string, string> {
-    const { indexes, expiry } = this.kind;
-    const parts = new Map<string, string>();
-    const place = (index: string, of: (value: unknown) => unknown): void => {
+  /** Adds a part for each index that the record is in. If an index's function throws, so does this, unless `onError` is given. */
+  addIndexParts(
+    parts: Map<string, string>,
+    key: string,
+    value: unknown,
+    expiredMs: number,
+    onError?: (error: unknown) => void,
+  ): void {
+    parts.set(this.partOf(BY_KEY), keyText(key));
+    parts.set(this.partOf(BY_BUILD), sortText(this.buildPrefix, key));
+    for (const index of this.digests.keys()) {
       try {
-        const indexValue = of(value);
-        if (indexValue !== undefined) parts.set(this.partOf(index), sortText(indexValue, key));
+        const indexValue = index === BY_EXPIRY ? this.expiryOf(value, expiredMs) : this.kind.indexes?.[index]?.(value);
+        if (indexValue !== undefined) parts.set(this.partOf(index), sortText(prefixOf(indexValue), key));
       } catch (error) {
         if (!onError) throw error;
         onError(error);
       }
-    };
-    parts.set(this.partOf(BY_KEY), keyText(key));
-    place(BY_BUILD, () => this.build);
-    for (const [index, of] of Object.entries(indexes ?? {})) place(index, of);
-    if (expiry) place(BY_EXPIRY, () => this.expiryOf(value, expiredMs));
-    return parts;
+    }
   }
 
   expiryOf(value: unknown, expiredMs: number): number | undefined {

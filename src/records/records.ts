@@ -133,6 +133,7 @@ export class Records {
         used = drafts;
         return Reflect.apply(change, undefined, [...lead, ...drafts.map(({ handle }) => handle)]);
       });
+      if (!targets.some(({ layout }) => layout.kind.expiry)) return ended;
       void ended.then(() => {
         for (const [at, { expiryText }] of used.entries()) if (expiryText) targets[at]?.upkeep.expiryStored(expiryText);
       });

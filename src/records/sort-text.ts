@@ -9,6 +9,7 @@ export const AFTER_ALL = "~";
 
 /** Texts sort by UTF-16 code unit, as `<` does. The two escapes sort below and above all that is written as it is. */
 function escapeText(text: string): string {
+  if (!/[^#-}]/.test(text)) return text;
   return text.replace(/[^#-}]/g, (character) => {
     const code = character.charCodeAt(0);
     return (code < 0x23 ? '"' : "~") + code.toString(16).padStart(4, "0");
@@ -22,14 +23,15 @@ function numberText(value: number): string {
   return Buffer.from(bytes.map((byte, at) => byte ^ (value < 0 ? 0xff : at === 0 ? 0x80 : 0))).toString("hex");
 }
 
+function itemText(item: unknown): string {
+  if (typeof item === "string") return `t${escapeText(item)}!`;
+  if (typeof item === "number" && !Number.isNaN(item)) return `n${numberText(item)}`;
+  throw new TypeError(`An index's value is a number, a text or a list of them, and cannot have ${String(item)}`);
+}
+
 /** What the text of `value`, and of every list that starts with it, starts with. */
 export function prefixOf(value: unknown): string {
-  const items = (Array.isArray(value) ? value : [value]).map((item: unknown) => {
-    if (typeof item === "string") return `t${escapeText(item)}!`;
-    if (typeof item === "number" && !Number.isNaN(item)) return `n${numberText(item)}`;
-    throw new TypeError(`An index's value is a number, a text or a list of them, and cannot have ${String(item)}`);
-  });
-  return items.join("");
+  return Array.isArray(value) ? value.map(itemText).join("") : itemText(value);
 }
 
 /** Reads back the number that a text starts with. */
@@ -49,9 +51,8 @@ export function keyText(key: string): string {
   return prefixOf(key) + END_OF_LIST;
 }
 
-/** The key comes last, so records with the same value have a fixed order. */
-export function sortText(value: unknown, key: string): string {
-  const prefix = prefixOf(value);
+/** Joins `prefixOf` a value to the record's key. The key comes last, so records with the same value have a fixed order. */
+export function sortText(prefix: string, key: string): string {
   checkLimit("indexValueBytes", prefix.length);
   return prefix + END_OF_LIST + escapeText(key);
 }

@@ -1,9 +1,9 @@
 import { checkLimit, checkSynchronous, GAME_LIMITS } from "../game/checks.js";
 import type { Outcome, TransactionFailure } from "../game/records.js";
-import { deferred } from "../jobs/deferred.js";
+import { type Deferred, deferred } from "../jobs/deferred.js";
 import { JobQueue } from "../jobs/job-queue.js";
 import type { Timer } from "../jobs/job-timer.js";
-import { encodeValue, leftOutLogger } from "../persistence/codec.js";
+import { encodeValue, type LeftOut, leftOutLogger } from "../persistence/codec.js";
 import type { Journal } from "../persistence/journal.js";
 import { SaveUnit } from "../persistence/save-group.js";
 import type { Saves } from "../persistence/saves.js";
@@ -21,7 +21,7 @@ import { isValidKey, type RecordLayout } from "./record-layout.js";
 const RECORD_WAIT_MS = 15_000;
 
 /** After this many in a row, the thread lets go, so that the database can store them while the next ones run. */
-const TRANSACTIONS_PER_TURN = 128;
+const TRANSACTIONS_PER_TURN = 256;
 
 export type Ended<Result = unknown> = Outcome<Result, TransactionFailure>;
 
@@ -47,13 +47,25 @@ export interface Transactor {
 /** What a transaction does with its records' parts. It returns its result, and each record's changes. */
 type Work<Result> = (parts: Parts[], lead: readonly unknown[]) => readonly [Result, PartChanges[]];
 
+interface Plan<Result> {
+  readonly transactor: Transactor;
+  readonly targets: readonly Target[];
+  readonly work: Work<Result>;
+  /** What the hook that started it is saved with. That hook may have taken what the transaction gives. */
+  readonly origin: SaveUnit | undefined;
+  /** The request that started it. */
+  readonly witness: Witness | undefined;
+  readonly end: (outcome: Ended<Result>) => void;
+}
+
 /** Runs transactions when their records are at hand, and answers them when they are stored. */
 export class Transactions {
   private readonly ready: JobQueue;
-  private readonly unfinished = new Set<Promise<unknown>>();
-  private readonly countByPlayer = new Map<object, number>();
+  private readonly countByPlayer = new WeakMap<object, number>();
   private readonly leftOut: ReturnType<typeof leftOutLogger>;
-  private isStopped = false;
+  private unfinished = 0;
+  /** Set once new transactions are refused. */
+  private allEnded: Deferred<void> | undefined;
 
   constructor(
     private readonly held: HeldRecords,
@@ -72,11 +84,9 @@ export class Transactions {
     change: (drafts: RecordDraft[], lead: readonly unknown[]) => Result,
   ): Promise<Ended<Result>> {
     return this.start(transactor, targets, (parts, lead) => {
-      const byParts = new Map<Parts, RecordDraft>();
-      const drafts = targets.map((target, at) => {
-        const draft = byParts.get(parts[at] as Parts) ?? this.draftOf(target, parts[at] as Parts);
-        byParts.set(parts[at] as Parts, draft);
-        return draft;
+      const drafts = new Array<RecordDraft>(parts.length);
+      parts.forEach((each, at) => {
+        drafts[at] = drafts[parts.indexOf(each)] ?? this.draftOf(targets[at] as Target, each);
       });
       try {
         return [checkSynchronous("transact", change(drafts, lead)), drafts.map((draft) => draft.changes())];
@@ -87,9 +97,8 @@ export class Transactions {
   }
 
   draftOf({ layout, key }: Target, parts: Parts): RecordDraft {
-    const owner = { records: layout.kind.name, key };
-    const encode = (value: unknown): string => encodeValue(value, (path, why) => this.leftOut(path, why, owner));
-    return new RecordDraft(layout, key, parts, encode);
+    const leftOut: LeftOut = (path, why) => this.leftOut(path, why, { records: layout.kind.name, key });
+    return new RecordDraft(layout, key, parts, (value) => encodeValue(value, leftOut));
   }
 
   start<Result>(transactor: Transactor, targets: readonly Target[], work: Work<Result>): Promise<Ended<Result>> {
@@ -104,42 +113,45 @@ export class Transactions {
         this.environment.stats.count("transactions", reason);
         return resolve({ ok: false, reason });
       }
-      this.count(transactor, promise, 1);
-      this.gather({ transactor, targets, work, origin, witness }, (outcome) => {
-        this.count(transactor, promise, -1);
-        this.environment.stats.count("transactions", outcome.ok ? "ok" : outcome.reason);
-        transactor.ended?.();
-        resolve(outcome);
-      });
+      this.gather({ transactor, targets, work, origin, witness, end: this.begin(transactor, resolve) });
     });
     return promise;
   }
 
   /** Refuses new transactions, and resolves when the others have ended. */
   async stop(): Promise<void> {
-    this.isStopped = true;
-    await Promise.all(this.unfinished);
+    this.allEnded ??= deferred();
+    if (this.unfinished > 0) await this.allEnded.promise;
   }
 
   private refusalOf({ player, refusal }: Transactor, targets: readonly Target[]): TransactionFailure | undefined {
-    if (this.isStopped) return "stopped";
+    if (this.allEnded) return "stopped";
     const refused = refusal?.();
     if (refused) return refused;
     if (!targets.every(({ key }) => isValidKey(key))) return "bad key";
     const own = (player && this.countByPlayer.get(player)) ?? 0;
-    const isFull = own >= GAME_LIMITS.transactionsPerPlayer || this.unfinished.size >= GAME_LIMITS.transactionsPerNode;
+    const isFull = own >= GAME_LIMITS.transactionsPerPlayer || this.unfinished >= GAME_LIMITS.transactionsPerNode;
     return isFull ? "busy" : undefined;
   }
 
-  private count({ player }: Transactor, promise: Promise<unknown>, change: 1 | -1): void {
-    this.unfinished[change > 0 ? "add" : "delete"](promise);
-    if (!player) return;
-    const count = (this.countByPlayer.get(player) ?? 0) + change;
-    if (count > 0) this.countByPlayer.set(player, count);
-    else this.countByPlayer.delete(player);
+  /** Counts a transaction until the returned function ends it. */
+  private begin<Result>(transactor: Transactor, resolve: Plan<Result>["end"]): Plan<Result>["end"] {
+    this.count(transactor, 1);
+    return (outcome) => {
+      this.environment.stats.count("transactions", outcome.ok ? "ok" : outcome.reason);
+      transactor.ended?.();
+      resolve(outcome);
+      this.count(transactor, -1);
+    };
   }
 
-  private gather<Result>(plan: Plan<Result>, end: (outcome: Ended<Result>) => void): void {
+  private count({ player }: Transactor, change: 1 | -1): void {
+    this.unfinished += change;
+    if (player) this.countByPlayer.set(player, (this.countByPlayer.get(player) ?? 0) + change);
+    if (this.unfinished === 0) this.allEnded?.resolve();
+  }
+
+  private gather<Result>(plan: Plan<Result>): void {
     const { held, ready, environment } = this;
     const keys = plan.targets.map(({ layout, key }) => layout.documentKey(key));
     let isWaiting = true;
@@ -151,11 +163,11 @@ export class Transactions {
     const fail = (reason: TransactionFailure): void => {
       stopWaiting();
       held.letGo(user);
-      end({ ok: false, reason });
+      plan.end({ ok: false, reason });
     };
     const run = (): void => {
       const documents = keys.map((key) => user.held[user.keys.indexOf(key)] as RecordDocument);
-      this.run(plan, documents, end);
+      this.run(plan, documents);
       held.letGo(user);
     };
     const hasAll = (): void => {
@@ -165,7 +177,7 @@ export class Transactions {
       ready.post(run);
     };
     const user: RecordUser = {
-      keys: [...new Set(keys)].sort(),
+      keys: keys.length > 1 ? [...new Set(keys)].sort() : keys,
       held: [],
       sinceMs: environment.timer.now(),
       hasAll,
@@ -182,9 +194,9 @@ export class Transactions {
     if (hasMore) environment.timer.after(0, this.runReady);
   };
 
-  private run<Result>(plan: Plan<Result>, documents: RecordDocument[], end: (outcome: Ended<Result>) => void): void {
+  private run<Result>(plan: Plan<Result>, documents: RecordDocument[]): void {
     const { saves, journal } = this;
-    const { transactor, work, origin, witness } = plan;
+    const { transactor, work, origin, witness, end } = plan;
     const refused = transactor.refusal?.() ?? (documents.some(({ dropped }) => dropped) ? "unavailable" : undefined);
     if (refused) return void end({ ok: false, reason: refused });
     const unit = transactor.saveUnit ?? documents[0] ?? new SaveUnit();
@@ -195,13 +207,13 @@ export class Transactions {
         lead,
       );
       reason = undefined;
-      for (const [at, document] of documents.entries()) {
+      documents.forEach((document, at) => {
         document.apply(changes[at] as PartChanges);
         saves.groupTogether(unit, document);
-      }
+      });
       if (origin) saves.groupTogether(unit, origin);
       if (changes.some(({ size }) => size > 0)) journal.noteChange();
-      saves.whenStored(unit, (isStored) => end(isStored ? { ok: true, result } : { ok: false, reason: "rolled back" }));
+      saves.whenStored(unit, endingWith(result, end));
     };
     transactor.run((lead) => {
       try {
@@ -217,12 +229,7 @@ export class Transactions {
   }
 }
 
-interface Plan<Result> {
-  readonly transactor: Transactor;
-  readonly targets: readonly Target[];
-  readonly work: Work<Result>;
-  /** What the hook that started it is saved with. That hook may have taken what the transaction gives. */
-  readonly origin: SaveUnit | undefined;
-  /** The request that started it. */
-  readonly witness: Witness | undefined;
+/** A function of its own, so that nothing else of the transaction stays in memory until the commit. */
+function endingWith<Result>(result: Result, end: Plan<Result>["end"]): (isStored: boolean) => void {
+  return (isStored) => end(isStored ? { ok: true, result } : { ok: false, reason: "rolled back" });
 }

@@ -181,7 +181,8 @@ export class Avatar extends RoomObject<AvatarContext> implements Player {
   sendPacket(bytes: Uint8Array): void {
     this.context.journal.defer(() => this.context.replicator.send(this, bytes));
     this.context.loop.wake();
-    if (this.expectsAnswer) queueMicrotask(() => this.context.replicator.sendEarly(this));
+    // Node's `queueMicrotask` costs several times as much.
+    if (this.expectsAnswer) void Promise.resolve().then(() => this.context.replicator.sendEarly(this));
     this.expectsAnswer = false;
   }
 
