@@ -87,9 +87,9 @@ export class Cluster implements Node, Member, PeerListener {
       const player = keys.find({ resumeKey }, account);
       return this.redirectWith(player && keys.ticketFor(player));
     },
-    receivePlayer: ({ state }) => {
+    receivePlayer: ({ state }, from) => {
       const answer = this.local.handoff.receive(state).then((ticket) => this.redirectWith(ticket));
-      return this.handoffCalls.keep(state, answer);
+      return this.handoffCalls.keep(state, from, answer);
     },
     repeatAnswer: ({ key }) => this.handoffCalls.answerFor(key),
     listLevels: () => ({ names: this.levels.names, wanted: this.levels.wanted }),
@@ -169,8 +169,10 @@ export class Cluster implements Node, Member, PeerListener {
     return new Drain(this.local, this.levels.agents, this, 0).plan();
   }
 
-  async leave(): Promise<void> {
+  /** For up to `limitMs`, it waits for the nodes that have sent it players to hear that they arrived. */
+  async leave(limitMs: number): Promise<void> {
     this.levels.resign(this.levels.names);
+    await within(this.environment.timer, Math.min(limitMs, this.membership.leaseMs), this.handoffCalls.allHeard());
     this.rpc.close();
     await this.membership.leave();
     this.peers.announceChange();

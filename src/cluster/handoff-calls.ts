@@ -17,7 +17,10 @@ function keyOf({ id, nowMs }: HandoffState): string {
  */
 export class HandoffCalls {
   /** Oldest first. */
-  private readonly answers = new Map<string, { readonly answer: Answer; readonly heartbeat: number }>();
+  private readonly answers = new Map<
+    string,
+    { readonly answer: Answer; readonly to: string; readonly heartbeat: number }
+  >();
   private heartbeats = 0;
 
   constructor(private readonly self: Pick<Node, "rpc">) {}
@@ -33,14 +36,20 @@ export class HandoffCalls {
     return redirect;
   }
 
-  keep(state: HandoffState, answer: Answer): Answer {
-    this.answers.set(keyOf(state), { answer, heartbeat: this.heartbeats });
+  keep(state: HandoffState, to: string, answer: Answer): Answer {
+    this.answers.set(keyOf(state), { answer, to, heartbeat: this.heartbeats });
     return answer;
   }
 
   /** Undefined if the call never came. It cannot come later, since messages of an earlier era are ignored. */
   answerFor(key: string): Answer | undefined {
     return this.answers.get(key)?.answer;
+  }
+
+  /** For a node that is stopping. Messages arrive in order, so a reply to one more call shows that the answers have. */
+  async allHeard(): Promise<void> {
+    const nodes = new Set([...this.answers.values()].map(({ to }) => to));
+    await Promise.all([...nodes].map((node) => this.self.rpc.call(node, "locate", { accounts: [] })));
   }
 
   /** Runs after each answered heartbeat. */

@@ -130,20 +130,11 @@ export class SimNode {
     return unsaved;
   }
 
-  /** Whether this node has taken a player, and the node that sent them has yet to hear so. */
-  private hasUnheardTicket({ streams }) {
-    return this.world.nodes.some(({ cluster }) => {
-      const { sent = 0, unacknowledged = [] } = streams.streams.get(cluster?.node) ?? {};
-      const unheard = sent - (cluster?.rpc.streams.streams.get(this.cluster.node)?.received ?? 0);
-      return unheard > 0 && unacknowledged.slice(-unheard).some((body) => JSON.parse(body).result?.ticket);
-    });
-  }
-
   private noteUnansweredCalls(peers) {
     const watch = (rpc) => {
       const close = rpc.close.bind(rpc);
       rpc.close = () => {
-        this.world.unsure ||= rpc.waiting.size > 0 || this.hasUnheardTicket(rpc);
+        this.world.unsure ||= rpc.waiting.size > 0;
         close();
       };
       return rpc;

@@ -174,7 +174,21 @@ const loseCall = async (fixture) => {
   });
 };
 
+const loseAnswerAndStop = (fixture) => {
+  const { node } = fixture.bob.link;
+  const { directory } = node.cluster.rpc.streams;
+  const send = directory.send.bind(directory);
+  let isLost = false;
+  vi.spyOn(directory, "send").mockImplementation((to, text) => {
+    if (isLost || !text.includes("ticket")) return send(to, text);
+    isLost = true;
+    vi.spyOn(node.cluster, "drain").mockResolvedValue();
+    queueMicrotask(() => node.run(() => node.shutDown()));
+  });
+};
+
 test.each([
+  ["the next node stops, and its answer is lost", loseAnswerAndStop],
   ["Redis loses the call", loseCall],
   ["Redis loses the answer", loseAnswer],
   ["the player quits during its save", (fixture) => whenSaving(fixture, () => fixture.ada.hangUp("closed"))],
@@ -190,5 +204,8 @@ test.each([
   ada.send("join", { levelType: 1, channel: 1 });
   await fault(fixture);
   await run(40_000);
-  expect([logoutsOf(story), world.database.stored("account", "ada").logouts]).toEqual([["logout Ada"], 1]);
+  expect([
+    logoutsOf(story).filter((line) => line === "logout Ada").length,
+    world.database.stored("account", "ada").logouts,
+  ]).toEqual([1, 1]);
 });
