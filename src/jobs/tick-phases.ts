@@ -7,7 +7,10 @@ import { Schedule } from "./schedule.js";
 const FRACTIONS = [0, 0.5, 0.25, 0.75];
 
 /** Sending to this many players takes a few milliseconds, which is as long as one room should wait for others. */
-const SEATS_PER_PHASE = 512;
+const SEATS_PER_PHASE = 1024;
+
+/** A transaction is stored and answered after its tick. With half as many, that can overlap the next phase's hooks. */
+const SEATS_PER_PHASE_WITH_RECORDS = 512;
 
 interface TickPhase {
   readonly fraction: number;
@@ -25,10 +28,15 @@ export interface PhaseShare {
  */
 export class TickPhases {
   private readonly phases: TickPhase[] = FRACTIONS.map((fraction) => ({ fraction, seats: 0 }));
+  private readonly seatsPerPhase: number;
+
+  constructor(hasRecords = false) {
+    this.seatsPerPhase = hasRecords ? SEATS_PER_PHASE_WITH_RECORDS : SEATS_PER_PHASE;
+  }
 
   take(tickMs: number, seats: number): PhaseShare {
     const phase =
-      this.phases.find((each) => each.seats < SEATS_PER_PHASE) ??
+      this.phases.find((each) => each.seats < this.seatsPerPhase) ??
       this.phases.reduce((least, each) => (each.seats < least.seats ? each : least));
     phase.seats += seats;
     return {

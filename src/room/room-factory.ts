@@ -1,4 +1,5 @@
 import { TickPhases } from "../jobs/tick-phases.js";
+import { NO_RECORDS } from "../records/records.js";
 import { TickEncoder } from "../replication/tick-encoder.js";
 import { seededRandom } from "../runtime/random.js";
 import { SendBuffer } from "../transport/send-buffer.js";
@@ -9,7 +10,7 @@ import { Room, type RoomDependencies, type RoomPlan } from "./room.js";
 /** Opens a server's rooms, and owns what they share: the encoder, the tick phases and the source of their seeds. */
 export class RoomFactory {
   private readonly encoder = new TickEncoder(new SendBuffer());
-  private readonly phases = new TickPhases();
+  private readonly phases: TickPhases;
   private readonly bounds = new Map<number, LevelBounds>();
   private readonly seeds: () => number;
 
@@ -17,6 +18,7 @@ export class RoomFactory {
     private readonly dependencies: Omit<RoomDependencies, "encoder" | "phase" | "random" | "bounds">,
     seed: number,
   ) {
+    this.phases = new TickPhases(dependencies.records !== NO_RECORDS);
     this.seeds = seededRandom(seed);
   }
 

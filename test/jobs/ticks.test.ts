@@ -176,9 +176,14 @@ describe("TickPhases", () => {
   const take = (phases, rooms) => Array.from({ length: rooms }, () => phases.take(50, 30));
   const phasesOf = (shares) => [...new Set(shares.map((share) => share.schedule.phaseMs))];
 
-  test("give five hundred players one wake-up a period, and a thousand two, half a period apart", () => {
-    expect(phasesOf(take(new TickPhases(), 17))).toEqual([0]);
-    expect(phasesOf(take(new TickPhases(), 33))).toEqual([0, 25]);
+  test("give a thousand players one wake-up a period, and two thousand two, half a period apart", () => {
+    expect(phasesOf(take(new TickPhases(), 33))).toEqual([0]);
+    expect(phasesOf(take(new TickPhases(), 66))).toEqual([0, 25]);
+  });
+
+  test("with records, give five hundred players one, and a thousand two", () => {
+    expect(phasesOf(take(new TickPhases(true), 17))).toEqual([0]);
+    expect(phasesOf(take(new TickPhases(true), 33))).toEqual([0, 25]);
   });
 
   test("spread a heavy load evenly", () => {
@@ -192,6 +197,6 @@ describe("TickPhases", () => {
   test("return to one phase when the load has gone", () => {
     const phases = new TickPhases();
     for (const share of take(phases, 800)) share.release();
-    expect(phasesOf(take(phases, 17))).toEqual([0]);
+    expect(phasesOf(take(phases, 33))).toEqual([0]);
   });
 });
