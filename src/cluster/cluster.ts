@@ -91,7 +91,7 @@ export class Cluster implements Node, Member, PeerListener {
       const answer = this.local.handoff.receive(state).then((ticket) => this.redirectWith(ticket));
       return this.handoffCalls.keep(state, from, answer);
     },
-    repeatAnswer: ({ key }) => this.handoffCalls.answerFor(key),
+    repeatAnswer: ({ key }, from) => this.handoffCalls.answerFor(key, from),
     listLevels: () => ({ names: this.levels.names, wanted: this.levels.wanted }),
     handlerMessage: ({ id, handler, payload }) =>
       this.local.players.get(BigInt(id))?.handlerMessages.add({ handler, payload: Buffer.from(payload, "base64") }),
@@ -169,10 +169,10 @@ export class Cluster implements Node, Member, PeerListener {
     return new Drain(this.local, this.levels.agents, this, 0).plan();
   }
 
-  /** For up to `limitMs`, it waits for the nodes that have sent it players to hear that they arrived. */
+  /** For up to `limitMs`, it waits for its handoffs to settle. Otherwise `logout` could run on both nodes. */
   async leave(limitMs: number): Promise<void> {
     this.levels.resign(this.levels.names);
-    await within(this.environment.timer, Math.min(limitMs, this.membership.leaseMs), this.handoffCalls.allHeard());
+    await within(this.environment.timer, Math.min(limitMs, this.membership.leaseMs), this.handoffCalls.allSettled());
     this.rpc.close();
     await this.membership.leave();
     this.peers.announceChange();

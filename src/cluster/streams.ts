@@ -52,6 +52,10 @@ export class Streams {
     return this.dead.has(node);
   }
 
+  awaitsAck(node: string): boolean {
+    return !!this.streams.get(node)?.unacknowledged.length;
+  }
+
   send(to: string, body: string): void {
     if (to === this.self) {
       queueMicrotask(() => this.deliver(to, body));

@@ -387,7 +387,7 @@ export class Zone implements Lifecycle {
     this.shared.stop();
     if (this.records) await untilDeadline(this.records.stop().then(() => documents.allReleased("record")));
     await untilDeadline(this.commands.allStored());
-    await cluster?.leave(endMs - timer.now());
+    await cluster?.leave((endMs - timer.now()) / 2);
     const leftMs = Math.max(endMs - timer.now(), LAST_SAVES_MS);
     await within(timer, leftMs, Promise.all([this.trails?.stop(), documents.allReleased()]));
     const commands = this.commands.stop();

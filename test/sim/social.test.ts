@@ -187,7 +187,14 @@ const loseAnswerAndStop = (fixture) => {
   });
 };
 
+const acceptLateAndStop = async (fixture) => {
+  const { node } = fixture.ada.link;
+  await whenSent(fixture, (go) => fixture.bob.link.node.wait(7000).then(go));
+  node.run(() => node.shutDown());
+};
+
 test.each([
+  ["the first node stops, and the next accepts late", acceptLateAndStop],
   ["the next node stops, and its answer is lost", loseAnswerAndStop],
   ["Redis loses the call", loseCall],
   ["Redis loses the answer", loseAnswer],
