@@ -6,9 +6,10 @@ import { type Driver, FatalError, type Value } from "./sql.js";
 
 /** How long to wait for another process, such as a backup, that has the file and is not writing to it. */
 const BUSY_TIMEOUT_MS = 3000;
-/** After a transaction, a node leaves the file to others for this share of the time that it had it, up to TURN_GAP_MS. */
-const TURN_GAP_SHARE = 1 / 8;
+/** A commit locks out readers too. Afterwards a node leaves the file to others for as long as that took, up to this. */
 const TURN_GAP_MS = 10;
+/** A node that has just begun to wait for the file tries this often. */
+const FIRST_RETRY_MS = 4;
 
 /** Holds the inner pages of a million records' trees, so that finding one takes two reads and not four. */
 const CACHE_KIB = 32 * 1024;
@@ -34,7 +35,6 @@ export class SqliteDriver implements Driver {
   private connection: Sqlite.Database | undefined;
   private readonly statements = new Map<string, (values: readonly Value[]) => unknown[]>();
   private isChecked = false;
-  private begunMs = 0;
   private nextTurnMs = 0;
 
   constructor(private readonly path: string) {}
@@ -53,8 +53,10 @@ export class SqliteDriver implements Driver {
   }
 
   async commit(): Promise<void> {
+    const startMs = performance.now();
     this.exec("COMMIT");
-    this.endTurn();
+    const endMs = performance.now();
+    this.nextTurnMs = endMs + Math.min(TURN_GAP_MS, endMs - startMs);
   }
 
   /** `begin` has already locked the whole file. */
@@ -69,7 +71,7 @@ export class SqliteDriver implements Driver {
   async abort(): Promise<void> {
     // A statement that failed halfway keeps failing.
     this.statements.clear();
-    this.endTurn();
+    this.nextTurnMs = performance.now() + TURN_GAP_MS;
     try {
       if (this.connection?.inTransaction) this.connection.exec("ROLLBACK");
     } catch {
@@ -99,10 +101,9 @@ export class SqliteDriver implements Driver {
         const [{ mtimeMs }, nowMs] = [statSync(this.path), performance.now()];
         if (mtimeMs !== changedMs) [changedMs, deadlineMs] = [mtimeMs, nowMs + BUSY_TIMEOUT_MS];
         if (nowMs > deadlineMs) throw error;
-        await sleep(TURN_GAP_MS / (1 + (nowMs - startMs) / 50));
+        await sleep(FIRST_RETRY_MS / (1 + (nowMs - startMs) / 50));
       }
     }
-    this.begunMs = performance.now();
     if ((await this.pragma("journal_mode")) !== "wal") return;
     try {
       this.exec("ROLLBACK; PRAGMA journal_mode = DELETE");
@@ -111,11 +112,6 @@ export class SqliteDriver implements Driver {
       throw new FatalError(IN_WAL_MODE);
     }
     await this.takeTurn();
-  }
-
-  private endTurn(): void {
-    const nowMs = performance.now();
-    this.nextTurnMs = nowMs + Math.min(TURN_GAP_MS, TURN_GAP_SHARE * (nowMs - this.begunMs));
   }
 
   /** Reads the file with no lock, which would hold up other nodes. If one of them writes meanwhile, it has no verdict. */
