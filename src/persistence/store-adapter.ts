@@ -108,7 +108,7 @@ export class StoreAdapter implements Storage {
       if (given.length + sent.length > 0) await this.answerOf(store.commit(given, sent));
       for (const level of writes.filter(({ kind }) => kind !== "account")) {
         current = [level];
-        if (store.saveLevel) await this.answerOf(store.saveLevel(level.key, level.changes, fenceOf(level)));
+        if (store.saveLevel) await this.answerOf(store.saveLevel(level.key, new Map(level.changes), fenceOf(level)));
         const [conflict] = (store.saveLevel ? undefined : await database?.commit([level], [])) ?? [];
         if (conflict) return writes.map((write) => (write === level ? conflict : undefined));
       }

@@ -179,10 +179,14 @@ export class Avatar extends RoomObject<AvatarContext> implements Player {
   }
 
   sendPacket(bytes: Uint8Array): void {
-    this.context.journal.defer(() => this.context.replicator.send(this, bytes));
-    this.context.loop.wake();
+    const { journal, replicator, loop } = this.context;
+    journal.defer(() => replicator.send(this, bytes));
+    loop.wake();
     // Node's `queueMicrotask` costs several times as much.
-    if (this.expectsAnswer) void Promise.resolve().then(() => this.context.replicator.sendEarly(this));
+    if (this.expectsAnswer)
+      Promise.resolve()
+        .then(() => replicator.sendEarly(this))
+        .catch(loop.environment.onError);
     this.expectsAnswer = false;
   }
 
