@@ -17,7 +17,8 @@ interface Trader {
   close(): void;
 }
 
-type Connect = (url: string, player: number, answered: (ok: boolean) => void) => Promise<Trader>;
+type Answered = (ok: boolean) => void;
+type Connect = (url: string, player: number, answered: Answered) => Promise<Trader>;
 
 export const connectPlain: Connect = async (url, player, answered) => {
   const socket = new WebSocket(url).on("message", () => answered(true));
@@ -40,22 +41,26 @@ function requestPacket(value: number): Uint8Array {
   return bytes;
 }
 
-export const connectZone: Connect = async (url, player, answered) => {
-  const socket = new WebSocket(url);
-  socket.on("message", (frame: Buffer) => {
-    if (frame.equals(CONFIRMED)) return answered(true);
-    for (const { kind } of fromBinary(ServerFrameSchema, frame).packets) {
-      if (kind.case === "game") answered(fromBinary(output, kind.value.payload).value);
-      else if (kind.case === "joined") socket.emit("joined");
-      else if (kind.case === "refused") throw new Error(`a player was refused: ${JSON.stringify(kind.value)}`);
-    }
+/** A player whose seat is on another node is redirected there, with a ticket. */
+export const connectZone = (url: string, player: number, answered: Answered, ticket = ""): Promise<Trader> =>
+  new Promise((resolve, reject) => {
+    const socket = new WebSocket(url);
+    const trader: Trader = { send: (request) => socket.send(requestPacket(request)), close: () => socket.terminate() };
+    socket.on("close", (code) => reject(new Error(`a player was closed with ${code} before they had joined`)));
+    socket.on("open", () => {
+      socket.send(clientPacket({ case: "hello", value: { token: `p${player}`, ticket } }));
+      if (!ticket) socket.send(clientPacket({ case: "join", value: { levelType: 1 } }));
+    });
+    socket.on("message", (frame: Buffer) => {
+      if (frame.equals(CONFIRMED)) return answered(true);
+      for (const { kind } of fromBinary(ServerFrameSchema, frame).packets) {
+        if (kind.case === "game") answered(fromBinary(output, kind.value.payload).value);
+        else if (kind.case === "joined") resolve(trader);
+        else if (kind.case === "redirect") resolve(connectZone(kind.value.url, player, answered, kind.value.ticket));
+        else if (kind.case === "refused") throw new Error(`a player was refused: ${JSON.stringify(kind.value)}`);
+      }
+    });
   });
-  await once(socket, "open");
-  socket.send(clientPacket({ case: "hello", value: { token: `p${player}` } }));
-  socket.send(clientPacket({ case: "join", value: { levelType: 1 } }));
-  await once(socket, "joined");
-  return { send: (request) => socket.send(requestPacket(request)), close: () => socket.terminate() };
-};
 
 /** Each player puts a coin in a bank, takes it out again, and goes on to another. Gives the transfers confirmed a second. */
 export async function trade(
