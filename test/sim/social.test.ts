@@ -211,8 +211,7 @@ test.each([
   ada.send("join", { levelType: 1, channel: 1 });
   await fault(fixture);
   await run(40_000);
-  expect([
-    logoutsOf(story).filter((line) => line === "logout Ada").length,
-    world.database.stored("account", "ada").logouts,
-  ]).toEqual([1, 1]);
+  // Bob is on the next node, so he logs out if it stops.
+  const logouts = fault === loseAnswerAndStop ? ["logout Ada", "logout Bob"] : ["logout Ada"];
+  expect([logoutsOf(story).sort(), world.database.stored("account", "ada").logouts]).toEqual([logouts, 1]);
 });
