@@ -58,6 +58,7 @@ const SIZES: readonly Size[] = [
   ["siege", 300, PAIR, 2, 1],
   ["siege", 300, ["colyseus-no-views", "floor-paced"], 1, 1],
   ["siege", 2000, ["zoneline", "floor-paced"], 2, 1],
+  ["siege", 2000, ["differences"], 1, 0],
 ];
 
 const SEARCHES: readonly Subject[] = [

@@ -13,7 +13,7 @@ import { HOST, TICK_MS, type Workload } from "./workloads.js";
 
 export interface Server {
   readonly title: string;
-  readonly protocol: "zoneline" | "colyseus" | "floor";
+  readonly protocol: "zoneline" | "differences" | "colyseus" | "floor";
   /** Only a variant has this. */
   start?(): Promise<Setup>;
   /** Node's arguments. The server's first line is JSON with its `url`. */
@@ -89,6 +89,7 @@ function floor(title: string, readPauseMs: number): Server {
 
 const servers = {
   zoneline: { title: "Zoneline", protocol: "zoneline", launch: launchZoneline },
+  differences: { title: "Zoneline, no absolute rows", protocol: "differences", launch: launchZoneline },
   floor: floor("Floor", 0),
   "floor-paced": floor("Floor, paced", limitsSchema.parse({}).readPauseMs),
   "colyseus-uws": colyseus("Colyseus uWS", "uws"),

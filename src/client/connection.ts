@@ -138,7 +138,8 @@ export class Connection {
       cancelWait();
       if (cancelled) return;
       reason = "unreachable";
-      const hello: Outgoing = { case: "hello", value: { name, token, gameVersion, protocolVersion, ...credentials } };
+      const value = { name, token, gameVersion, protocolVersion, readsAbsoluteRows: true, ...credentials };
+      const hello: Outgoing = { case: "hello", value };
       this.#link = new Link(url, hello, this.#platform, {
         traffic: this.traffic,
         receive: (packet) => this.#receive(url, packet),

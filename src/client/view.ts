@@ -26,6 +26,8 @@ export interface ViewListener {
   state?(object: ViewObject): void;
 }
 
+const ZERO: Pose = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
+
 /** Stores such as Redux's freeze or copy a plain object, and leave an instance of a class for the view to update. */
 class LiveObject {}
 
@@ -51,16 +53,26 @@ export class RoomView {
     }
     tick.slots.forEach((slot, row) => {
       const object = this.#inSlot(slot);
+      const from = row < tick.absoluteRows ? (tick.origin ?? ZERO) : object;
       // The server's differences wrap at 32 bits, so the sum must wrap too.
-      object.x = (object.x + (tick.dx[row] ?? 0)) | 0;
-      object.y = (object.y + (tick.dy[row] ?? 0)) | 0;
-      object.z = (object.z + (tick.dz[row] ?? 0)) | 0;
-      object.yaw += tick.dyaw[row] ?? 0;
-      object.animation += tick.danimation[row] ?? 0;
+      const x = (from.x + (tick.dx[row] ?? 0)) | 0;
+      const y = (from.y + (tick.dy[row] ?? 0)) | 0;
+      const z = (from.z + (tick.dz[row] ?? 0)) | 0;
+      const yaw = from.yaw + (tick.dyaw[row] ?? 0);
+      const animation = from.animation + (tick.danimation[row] ?? 0);
+      // In a crowd, a tick may repeat what this client already has.
+      if (x === object.x && y === object.y && z === object.z && yaw === object.yaw && animation === object.animation)
+        return;
+      object.x = x;
+      object.y = y;
+      object.z = z;
+      object.yaw = yaw;
+      object.animation = animation;
       listener?.move?.(object);
     });
     for (const { slot, state } of tick.states) {
       const object = this.#inSlot(slot);
+      if (state.length === object.state.length && state.every((byte, index) => byte === object.state[index])) continue;
       object.state = state;
       listener?.state?.(object);
     }

@@ -56,10 +56,14 @@ export class Entity {
     return { x: this.x, y: this.y, z: this.z, yaw: this.yaw, animation: this.animation };
   }
 
-  get hasChanged(): boolean {
-    const hasMoved = this.x !== this.sentX || this.y !== this.sentY || this.z !== this.sentZ;
+  /** Whether any part of its pose has changed in this tick. */
+  get hasMoved(): boolean {
     const hasTurned = this.yaw !== this.sentYaw || this.animation !== this.sentAnimation;
-    return hasMoved || hasTurned || this.stateBytes !== this.sentStateBytes;
+    return this.x !== this.sentX || this.y !== this.sentY || this.z !== this.sentZ || hasTurned;
+  }
+
+  get hasChanged(): boolean {
+    return this.hasMoved || this.stateBytes !== this.sentStateBytes;
   }
 
   place({ x, y, z, yaw, animation }: Pose): void {

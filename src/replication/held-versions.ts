@@ -1,52 +1,65 @@
-/** More than an object can have, even if it changes in every tick of the longest lap. */
-const VERSIONS = 2 ** 14;
-
-/** A baseline makes the list long. It keeps this much of that room. */
-const SPARE_ENTRIES = 256;
+import type { Backlog, Version, Waiting } from "./backlog.js";
+import type { Entity } from "./entity.js";
+import { grown } from "./grown.js";
+import type { Picks } from "./picks.js";
 
 /**
- * Which version one client has of each object. Nearly all are 0, so it lists only the others: an array by slot for each
- * client would not stay in the processor's cache. It is unpacked into one such array while the client's frame is made.
+ * What a client had of an object before a tick that brought it up to date. It is "last tick" if that was what everyone
+ * had been sent, and undefined if the tick had nothing of the object.
+ */
+export type SentFrom = (object: Entity) => Version | "last tick" | undefined;
+
+/**
+ * Which version one client has of each waiting object. Only two things need that: rows for a client that cannot read
+ * absolute ones, and `seenBy`.
  */
 export class HeldVersions {
-  /** Each is a slot times `VERSIONS`, plus its version. A later entry overrides an earlier one. */
-  private readonly entries: number[] = [];
-  private count = 0;
+  /** By slot, an index into the object's `versions`. One past their end means the latest. */
+  indexes = new Uint16Array(0);
 
-  get(slot: number): number {
-    const entry = this.entries.slice(0, this.count).findLast((each) => slotIn(each) === slot);
-    return (entry ?? 0) % VERSIONS;
+  constructor(private readonly backlog: Backlog) {
+    this.reserve();
   }
 
-  set(slot: number, version: number): void {
-    this.entries[this.count++] = slot * VERSIONS + version;
+  reserve(): void {
+    const { length } = this.backlog.versionCounts;
+    if (length > this.indexes.length) this.indexes = grown(this.indexes, new Uint16Array(length));
   }
 
-  /** `bySlot` must be all zeros. */
-  unpack(bySlot: Uint16Array): void {
-    const { entries, count } = this;
-    for (let index = 0; index < count; index++) {
-      const entry = entries[index] as number;
-      bySlot[slotIn(entry)] = entry & (VERSIONS - 1);
+  /** Undefined if the client has the latest. */
+  of(slot: number): Version | undefined {
+    const index = this.indexes[slot] ?? 0;
+    return index < (this.backlog.versionCounts[slot] ?? 0) ? this.backlog.bySlot[slot]?.versions[index] : undefined;
+  }
+
+  /** The client now has the latest of these. */
+  advance(slots: readonly number[]): void {
+    const { indexes } = this;
+    const { versionCounts, isLatestHeld } = this.backlog;
+    for (const slot of slots) {
+      indexes[slot] = versionCounts[slot] as number;
+      isLatestHeld[slot] = 1;
     }
   }
 
-  /** Takes the versions back, and leaves `bySlot` all zeros. A slot that has left 0 meanwhile must have been `set`. */
-  pack(bySlot: Uint16Array): void {
-    const { entries, count } = this;
-    let kept = 0;
-    for (let index = 0; index < count; index++) {
-      const slot = slotIn(entries[index] as number);
-      const version = bySlot[slot] as number;
-      if (version === 0) continue;
-      bySlot[slot] = 0;
-      entries[kept++] = slot * VERSIONS + version;
-    }
-    this.count = kept;
-    if (entries.length > kept + SPARE_ENTRIES) entries.length = kept;
+  /** These have left the client's view, or have had their far turn. */
+  forget(slots: readonly number[]): void {
+    for (const slot of slots) this.indexes[slot] = 0;
   }
-}
 
-function slotIn(entry: number): number {
-  return (entry / VERSIONS) | 0;
+  /** Call it before the client takes the picks. The result outlasts the tick, so it needs a copy of `bySlot`. */
+  keep(picks: readonly Picks[], bySlot: readonly (Waiting | undefined)[]): SentFrom {
+    const { indexes } = this;
+    // Nearly all are 0, so only the others are kept.
+    const slots: number[] = [];
+    for (const { uncertain } of picks) for (const slot of uncertain) if (indexes[slot] !== 0) slots.push(slot);
+    const before = slots.map((slot) => indexes[slot]);
+    return (object) => {
+      const { slot } = object;
+      if (bySlot[slot]?.object !== object) return undefined;
+      if (picks.some(({ stepped }) => stepped.includes(slot))) return "last tick";
+      if (!picks.some(({ uncertain }) => uncertain.includes(slot))) return undefined;
+      return bySlot[slot].versions[before[slots.indexOf(slot)] ?? 0];
+    };
+  }
 }

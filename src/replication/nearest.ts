@@ -1,11 +1,9 @@
 import type { Point } from "../game/game.js";
 import type { Entity } from "./entity.js";
+import type { Sight } from "./sight.js";
 
-/**
- * A client's near radius is kept for as long as it holds this many objects. They are promised 40, and a few more cover
- * those who were among the 40 when they moved.
- */
-const NEAR = { least: 44, usual: 52, most: 60 };
+/** A search keeps its last radius while that holds the number of objects that it wants, give or take this share. */
+export const SLACK_SHARE = 0.1;
 
 /** Each of `n` objects' strips holds the root of this times `n`. In an even crowd, a search then crosses about three. */
 const STRIP_FACTOR = 12;
@@ -24,12 +22,20 @@ function slotOf(coordinate: number): number {
   return ((coordinate - Math.floor(coordinate)) * SLOTS_IN_CM) | 0;
 }
 
-/** A viewer, as it is ranked. */
-export interface Viewpoint extends Point {
-  /** The square of its near radius, which is remembered from tick to tick. */
+/** A ranked point, and the square of a radius around it. */
+export interface Disc extends Point {
   nearSquared: number;
-  /** Moves the objects that it sees to the front, and returns how many they are. */
-  keepVisible(slots: Int32Array, count: number): number;
+}
+
+export function isInside(disc: Disc, object: Entity): boolean {
+  const dx = ranked(object.x, object) - disc.x;
+  const dy = ranked(object.y, object) - disc.y;
+  return dx * dx + dy * dy <= disc.nearSquared;
+}
+
+/** Where a search is made from. Its radius is remembered from one search to the next. */
+export interface Viewpoint extends Disc {
+  readonly sight: Pick<Sight, "keep">;
 }
 
 /** Finds the objects nearest to a viewer. They are cut by y into strips of equal count, and each strip is sorted by x. */
@@ -87,7 +93,8 @@ export class Nearest {
   within(viewer: Viewpoint, radiusSquared: number): number {
     const { xs, ys, slots, found, tops, stripLength, count } = this;
     const { x, y } = viewer;
-    const radius = Math.sqrt(radiusSquared);
+    // A little wider, so that rounding cannot leave out an object on the edge.
+    const radius = Math.sqrt(radiusSquared) + 2 / SLOTS_IN_CM;
     let length = 0;
     for (let strip = 0; strip < tops.length; strip++) {
       const top = tops[strip] as number;
@@ -102,24 +109,36 @@ export class Nearest {
       }
       if (top > y + radius) break;
     }
-    return viewer.keepVisible(found, length);
+    return viewer.sight.keep(found, length);
   }
 
-  /** Finds the nearest objects, and returns how many. */
-  to(viewer: Viewpoint): number {
+  /** Whether at least that many of `slots` are in the disc. */
+  hasInside(least: number, slots: readonly number[], { x, y, nearSquared }: Disc): boolean {
+    const { xBySlot, yBySlot } = this;
+    let count = 0;
+    for (let index = 0; index < slots.length && count < least; index++) {
+      const dx = (xBySlot[slots[index] as number] as number) - x;
+      const dy = (yBySlot[slots[index] as number] as number) - y;
+      count = (count + +(dx * dx + dy * dy <= nearSquared)) | 0;
+    }
+    return count === least;
+  }
+
+  /** Finds about `wanted` of the nearest objects, and returns how many. */
+  to(viewer: Viewpoint, wanted: number): number {
     let count = this.within(viewer, viewer.nearSquared);
-    for (let tries = 0; count < NEAR.least && Number.isFinite(viewer.nearSquared); tries++) {
+    for (let tries = 0; count < (1 - SLACK_SHARE) * wanted && Number.isFinite(viewer.nearSquared); tries++) {
       viewer.nearSquared = tries < 3 ? (1.25 + tries) * viewer.nearSquared : Number.POSITIVE_INFINITY;
       count = this.within(viewer, viewer.nearSquared);
     }
-    if (count <= NEAR.most) return count;
+    if (count <= (1 + SLACK_SHARE) * wanted) return count;
     const { found, distances, xBySlot, yBySlot } = this;
     for (let index = 0; index < count; index++) {
       const dx = (xBySlot[found[index] as number] as number) - viewer.x;
       const dy = (yBySlot[found[index] as number] as number) - viewer.y;
       distances[index] = dx * dx + dy * dy;
     }
-    viewer.nearSquared = nthSmallest(distances, count, NEAR.usual);
+    viewer.nearSquared = nthSmallest(distances, count, wanted - 1);
     return this.within(viewer, viewer.nearSquared);
   }
 }

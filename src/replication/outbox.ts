@@ -1,8 +1,7 @@
 import type { Point } from "../game/game.js";
 import type { Entity } from "./entity.js";
 import { inSight } from "./grid.js";
-import { ranked } from "./nearest.js";
-import type { PacedView } from "./paced-view.js";
+import { type Disc, ranked } from "./nearest.js";
 import type { Viewer } from "./viewer.js";
 
 /** Where a broadcast comes from, if it is not for the whole channel. */
@@ -14,6 +13,8 @@ export interface Source {
   readonly cosmeticAt: Point | undefined;
 }
 
+const NO_POINTS = new Float64Array(0);
+
 interface Broadcast {
   readonly packet: Uint8Array;
   readonly source: Source | undefined;
@@ -23,8 +24,10 @@ interface Broadcast {
 /** One tick's packets besides the tick itself. Each client gets its share in the order that they were sent. */
 export class Outbox {
   private broadcasts: Broadcast[] = [];
-  /** The x and y of each broadcast, or NaN if it is not cosmetic. Every paced client scans them all. */
-  private cosmeticPoints: number[] = [];
+  /** The x and y of each broadcast, or NaN if it is not cosmetic. Every circle scans them all. */
+  private cosmeticPoints = NO_POINTS;
+  /** The objects that those come from, by ID. */
+  private cosmeticSources: Map<bigint, Entity> | undefined;
 
   get broadcastCount(): number {
     return this.broadcasts.length;
@@ -42,14 +45,28 @@ export class Outbox {
     }
   }
 
-  /** Call it before `takeFor` a paced client. An object is ranked where it is now, so its broadcasts come from there. */
+  /** Call it before giving a `circle`. An object is ranked where it is now, so its broadcasts come from there. */
   locateCosmetics(): void {
-    this.cosmeticPoints = [];
+    const points: number[] = [];
+    this.cosmeticSources = new Map();
     for (const { source } of this.broadcasts) {
       const { cosmeticAt, object } = source ?? {};
-      if (cosmeticAt && object) this.cosmeticPoints.push(ranked(object.x, object), ranked(object.y, object));
-      else this.cosmeticPoints.push(cosmeticAt?.x ?? Number.NaN, cosmeticAt?.y ?? Number.NaN);
+      if (cosmeticAt && object) {
+        points.push(ranked(object.x, object), ranked(object.y, object));
+        this.cosmeticSources.set(object.id, object);
+      } else points.push(cosmeticAt?.x ?? Number.NaN, cosmeticAt?.y ?? Number.NaN);
     }
+    this.cosmeticPoints = new Float64Array(points);
+  }
+
+  /** Those of the objects in a focus that have a cosmetic broadcast. Undefined if none has. */
+  cosmeticSourcesIn(focus: Entity["focus"]): Entity[] | undefined {
+    let sources: Entity[] | undefined;
+    for (const id of focus ?? []) {
+      const source = this.cosmeticSources?.get(id);
+      if (source) sources = [...(sources ?? []), source];
+    }
+    return sources;
   }
 
   send(viewer: Viewer, packet: Uint8Array): void {
@@ -57,27 +74,28 @@ export class Outbox {
     viewer.privatePackets.push({ packet, after: this.broadcasts.length });
   }
 
-  /** What everyone in a cell is due. */
-  forCell(cell: Point): Uint8Array[] {
-    return this.collect([], cell, 0, this.broadcasts.length);
+  /** What everyone in a cell is due, or those of them who get only a circle at the full rate. */
+  forCell(cell: Point, circle?: Disc): Uint8Array[] {
+    return this.collect([], cell, 0, this.broadcasts.length, undefined, circle);
   }
 
   /** What one client is due, its private packets among the broadcasts. */
-  takeFor(viewer: Viewer, cell: Point, paced?: PacedView): Uint8Array[] {
+  takeFor(viewer: Viewer, cell: Point, circle?: Disc): Uint8Array[] {
     const packets: Uint8Array[] = [];
     let next = viewer.firstBroadcast;
     for (const sent of viewer.privatePackets ?? []) {
-      this.collect(packets, cell, next, sent.after, viewer, paced).push(sent.packet);
+      this.collect(packets, cell, next, sent.after, viewer, circle).push(sent.packet);
       next = sent.after;
     }
     viewer.privatePackets = undefined;
     viewer.firstBroadcast = 0;
-    return this.collect(packets, cell, next, this.broadcasts.length, viewer, paced);
+    return this.collect(packets, cell, next, this.broadcasts.length, viewer, circle);
   }
 
   clear(): void {
     if (this.broadcasts.length > 0) this.broadcasts = [];
-    if (this.cosmeticPoints.length > 0) this.cosmeticPoints = [];
+    this.cosmeticPoints = NO_POINTS;
+    this.cosmeticSources = undefined;
   }
 
   private collect(
@@ -86,10 +104,11 @@ export class Outbox {
     start: number,
     end: number,
     viewer?: Viewer,
-    paced?: PacedView,
+    circle?: Disc,
   ): Uint8Array[] {
+    const focused = circle && this.cosmeticSourcesIn(viewer?.object.focus);
     for (let index = start; index < end; index++) {
-      if (paced) index = this.skipFarCosmetics(paced, index, end);
+      if (circle) index = this.skipFarCosmetics(circle, focused, index, end);
       if (index === end) break;
       const { packet, source, recipients } = this.broadcasts[index] as Broadcast;
       if (source?.object?.restriction && !(viewer && recipients?.has(viewer))) continue;
@@ -99,15 +118,18 @@ export class Outbox {
   }
 
   /** Returns the index of the first that is not a cosmetic broadcast from outside what the client has at the full rate. */
-  private skipFarCosmetics({ x, y, nearSquared, viewer }: PacedView, start: number, end: number): number {
+  private skipFarCosmetics(
+    { x, y, nearSquared }: Disc,
+    focused: Entity[] | undefined,
+    start: number,
+    end: number,
+  ): number {
     const { cosmeticPoints: points } = this;
-    const { focus } = viewer.object;
     for (let index = start; index < end; index++) {
       const dx = (points[2 * index] as number) - x;
       const dy = (points[2 * index + 1] as number) - y;
       if (!(dx * dx + dy * dy > nearSquared)) return index;
-      const object = focus && this.broadcasts[index]?.source?.object;
-      if (object && focus.has(object.id)) return index;
+      if (focused?.includes(this.broadcasts[index]?.source?.object as Entity)) return index;
     }
     return end;
   }

@@ -1,59 +1,49 @@
-import { HeldVersions } from "./held-versions.js";
-import { ranked, type Viewpoint } from "./nearest.js";
-import { SlotSet } from "./slot-set.js";
-import { Spending, type ViewBudget } from "./spending.js";
+import type { Connection } from "../transport/connection.js";
+import type { Circle } from "./circle.js";
+import type { Entity } from "./entity.js";
+import type { HeldVersions } from "./held-versions.js";
+import type { Disc } from "./nearest.js";
+import { Spending } from "./spending.js";
 import type { Viewer } from "./viewer.js";
 
-/** A first guess at the near radius. A bad one only costs a longer search. */
-const FIRST_NEAR_CM = 500;
+const EVERYWHERE: Disc = { x: 0, y: 0, nearSquared: Number.POSITIVE_INFINITY };
 
-/** Of the objects that are ranked in a tick, the unrestricted ones that are in sight from one cell. */
-export class Sight extends SlotSet {
-  count = 0;
-  /** Whether they are all that is ranked. */
-  isEverything = false;
-}
+/** One client whose view is over the budget. It copies fields of its viewer, since a crowd's are seldom in the cache. */
+export class PacedView extends Spending {
+  /** Undefined until its first tick. */
+  circle: Circle | undefined;
+  /** After the last tick, it was up to date on the objects in this disc, and on those in this focus. */
+  lastDisc = EVERYWHERE;
+  lastFocus: Entity["focus"];
+  /** Whether it needs something in this tick that its audience does not. */
+  needsOwnFrame = false;
+  held: HeldVersions | undefined;
+  readonly readsAbsoluteRows: boolean;
+  readonly object: Entity;
+  readonly connection: Connection;
 
-/** What one client whose view is over the budget has been sent. */
-export class PacedView implements Viewpoint {
-  x = 0;
-  y = 0;
-  nearSquared = FIRST_NEAR_CM ** 2;
-  sight = new Sight();
-  /** Set in the tick that gives it all that it lacks, after which it shares a frame again. */
-  hasCaughtUp = false;
-  readonly held = new HeldVersions();
-  readonly spending: Spending;
-
-  constructor(
-    readonly viewer: Viewer,
-    budget: ViewBudget,
-  ) {
-    this.spending = new Spending(budget);
+  constructor(readonly viewer: Viewer) {
+    super();
+    this.object = viewer.object;
+    this.connection = viewer.connection;
+    this.readsAbsoluteRows = viewer.connection.readsAbsoluteRows;
   }
 
-  locate(): void {
-    const { object } = this.viewer;
-    this.x = ranked(object.x, object);
-    this.y = ranked(object.y, object);
+  /** Whether it lacks the same of its circle's objects as the other settled members. */
+  get isSettled(): boolean {
+    return !this.needsOwnFrame && this.lastDisc === this.circle?.last;
   }
 
-  /** For an object that is ranked in this tick. */
-  sees(slot: number): boolean {
-    return this.sight.has(slot) || !!this.viewer.known?.all.has(slot);
+  get canShareFrame(): boolean {
+    return this.isSettled && this.readsAbsoluteRows && !this.object.focus?.size;
   }
 
-  /** It does what `sees` does, with no branches. */
-  keepVisible(slots: Int32Array, count: number): number {
-    if (this.sight.isEverything) return count;
-    const { words: unrestricted } = this.sight;
-    const known = this.viewer.known?.all.reserve(32 * unrestricted.length) ?? unrestricted;
-    let kept = 0;
-    for (let index = 0; index < count; index++) {
-      const slot = slots[index] as number;
-      slots[kept] = slot;
-      kept += (((unrestricted[slot >> 5] as number) | (known[slot >> 5] as number)) >> slot) & 1;
-    }
-    return kept;
+  markSent(): void {
+    const { last } = this.circle as Circle;
+    const { focus } = this.object;
+    // Storing a reference costs more than comparing it.
+    if (this.lastDisc !== last) this.lastDisc = last;
+    if (this.lastFocus !== focus) this.lastFocus = focus;
+    this.needsOwnFrame = false;
   }
 }

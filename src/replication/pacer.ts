@@ -1,176 +1,201 @@
 import type { Pose } from "../game/game.js";
-import type { Audience } from "./audience.js";
-import { Backlog, poseAt } from "./backlog.js";
+import { Backlog, type Waiting } from "./backlog.js";
+import type { Circle } from "./circle.js";
+import { Circles } from "./circles.js";
 import type { Difference } from "./difference.js";
 import type { Entity } from "./entity.js";
-import { FarRows } from "./far-rows.js";
-import type { Cell } from "./grid.js";
-import { Nearest } from "./nearest.js";
-import { PacedView, Sight } from "./paced-view.js";
+import { HeldVersions } from "./held-versions.js";
+import { isInside } from "./nearest.js";
+import { PacedView } from "./paced-view.js";
+import { Picker } from "./picker.js";
 import { Picks } from "./picks.js";
 import type { Scene } from "./scene.js";
-import type { ViewBudget } from "./spending.js";
+import type { Changes } from "./scratch.js";
+import { Allowance, type ViewBudget } from "./spending.js";
+import { type Outlook, Survey } from "./survey.js";
+import type { TickEncoder, TickParts } from "./tick-encoder.js";
 import type { Viewer } from "./viewer.js";
 
 /**
- * Chooses the changes for the clients whose views are over the budget. Each gets its nearest objects in every tick,
- * and the rest when they have a turn. A room has a pacer only while it has such a client.
- *
- * A move is a difference from what the client has, and clients who walk apart soon have different versions of their
- * neighbours. So they cannot share a frame. They share its rows.
+ * Chooses the changes for the clients whose views are over the budget. Each gets the objects in its circle in every
+ * tick, and the rest when they have a turn. A room has a pacer only while it has such a client.
  */
 export class Pacer {
   readonly views = new Map<Viewer, PacedView>();
-  private readonly viewsBySlot: (PacedView | undefined)[] = [];
   private readonly backlog = new Backlog();
-  private readonly picks = new Picks(this.backlog);
-  /** What is ranked in this tick: the waiting objects, and the viewers. */
-  private readonly nearest = new Nearest();
-  /** This tick's, by audience. */
-  private readonly farRows = new Map<Audience | undefined, FarRows>();
-  private readonly farRowsPool: FarRows[] = [];
+  private readonly picker: Picker;
+  private readonly survey: Survey;
+  private readonly circles: Circles;
+  private readonly allowance: Allowance;
+  /** A copy of the backlog for the room's history, if it has one. */
+  private waitedInTick: readonly (Waiting | undefined)[] = [];
 
   constructor(
     private readonly scene: Scene,
     private readonly budget: ViewBudget,
-  ) {}
+    encoder: TickEncoder,
+  ) {
+    this.allowance = new Allowance(budget);
+    this.picker = new Picker(this.backlog, encoder);
+    this.survey = new Survey(scene, this.backlog);
+    this.circles = new Circles(this.survey);
+  }
 
   get hasWork(): boolean {
     return this.backlog.waitingCount > 0;
   }
 
   isWaiting(object: Entity): boolean {
-    return this.backlog.waiting[object.slot]?.object === object;
+    return !!this.backlog.of(object);
   }
 
   /** The client must have all that was sent up to the last tick. */
   add(viewer: Viewer): void {
     if (this.views.has(viewer)) return;
-    const view = new PacedView(viewer, this.budget);
-    this.backlog.latest.forEach((version, slot) => void (version > 0 && view.held.set(slot, version)));
-    this.backlog.delivered.fill(1);
+    const view = new PacedView(viewer);
     this.views.set(viewer, view);
-    this.viewsBySlot[viewer.object.slot] = view;
+    this.allowance.limitTo(view);
+    this.heldBy(view);
   }
 
   remove(viewer: Viewer): void {
-    if (this.views.delete(viewer)) this.viewsBySlot[viewer.object.slot] = undefined;
+    const view = this.views.get(viewer);
+    if (view) this.circles.leave(view);
+    this.views.delete(viewer);
   }
 
-  /** Calls `send` for each client, which must call `changesFor`. */
-  flush(send: (view: PacedView) => void): void {
-    this.prepare();
-    for (const view of this.views.values()) send(view);
-    for (const slot of this.backlog.turns) this.backlog.remove(slot);
-  }
-
-  /** The client's moves and states, as fields of a tick. Valid until the next call. */
-  changesFor(view: PacedView, { spawned, despawned }: Difference): Uint8Array {
-    const { backlog, nearest, picks, scene } = this;
-    const { held, spending, viewer } = view;
-    for (const { slot } of despawned) held.set(slot, 0);
-    for (const { slot } of spawned) {
-      held.set(slot, backlog.latest[slot] as number);
-      backlog.delivered[slot] = 1;
+  /** Call `partsFor` once for each circle's sharers and for each of its others, and then `endTick`. */
+  beginTick(): Iterable<Circle> {
+    const { backlog, survey, circles, scene, views, budget, allowance } = this;
+    survey.lookFrom(views.keys());
+    backlog.reserve(scene.slotCount);
+    for (const object of scene.dirty) {
+      // One that has left every sight is spawned afresh if it comes back.
+      if (!survey.isSeen(object)) backlog.remove(object);
+      else if (object.sentCell && object.hasChanged) backlog.add(object);
     }
-    picks.begin(held);
-    view.hasCaughtUp = viewer.audience?.meter?.load === "calm" && this.canCatchUp(view);
-    picks.addAll(nearest.found, view.hasCaughtUp ? nearest.within(view, Number.POSITIVE_INFINITY) : nearest.to(view));
-    if (viewer.object.focus) this.addFocus(view, viewer.object.focus);
-    const far = this.farRowsFor(view);
-    picks.end(held, far);
-    scene.history?.notePaced(viewer.object, picks.keep(), backlog.waiting);
-    const changes = picks.encode();
-    spending.charge(changes.length, far.turnBytes, backlog.turnBytes);
-    if (view.hasCaughtUp) this.remove(viewer);
-    return changes;
+    backlog.giveTurns(allowance.turnBytes, budget.tickMs);
+    if (scene.history) this.waitedInTick = [...backlog.bySlot];
+    survey.finish(views.keys(), budget.viewBytesPerSecond);
+    this.picker.prepare();
+    // Now, since what is encoded for one circle is forgotten before the next.
+    for (const { far, origin } of survey.outlooks.values()) this.picker.encodeAbsolute(far, origin);
+    circles.resize(allowance.nearShare);
+    circles.update(views.values());
+    allowance.reset();
+    return circles.all;
+  }
+
+  /** The tick for some clients that need the same one. `fields` has the spawns and despawns of their `difference`. */
+  partsFor(views: readonly PacedView[], difference: Difference, fields: readonly Uint8Array[]): TickParts {
+    const { backlog, picker } = this;
+    const first = views[0] as PacedView;
+    const outlook = this.survey.outlooks.get(first.viewer.audience) as Outlook;
+    const { far, origin } = outlook;
+    const picks = [far, this.nearFor(first, difference)];
+    if (first.object.focus) picks.push(withoutSpawns(this.focusFor(first), difference));
+    const keepsVersions = this.heldBy(first) !== undefined;
+    if (keepsVersions) for (const view of views) this.noteDifference(view, difference);
+
+    const changes: Changes[] = [];
+    let rows = 0;
+    let bytes = 0;
+    let farBytes = 0;
+    const add = (group: Changes | undefined): void => {
+      if (!group) return;
+      changes.push(group);
+      rows += group.rows;
+      bytes += group.bytes;
+    };
+    for (const each of picks) {
+      if (first.readsAbsoluteRows) add(picker.encodeAbsolute(each, origin));
+      else picker.encodeDifferences(each, first.held as HeldVersions).forEach(add);
+      if (each === far) farBytes = bytes;
+    }
+    const absoluteRows = first.readsAbsoluteRows ? rows : 0;
+    for (const each of picks) add(picker.encodeSteps(each));
+    for (const view of views) {
+      this.allowance.charge(view, bytes, farBytes, backlog.turnBytes);
+      if (keepsVersions) this.notePicks(view, picks, far);
+      view.markSent();
+    }
+    return { changes, fields: absoluteRows > 0 ? [...fields, outlook.originField] : fields, absoluteRows };
+  }
+
+  /** Returns the clients that have caught up, and can share their audience's frame again. */
+  endTick(): Viewer[] {
+    const { backlog } = this;
+    const caughtUp: Viewer[] = [];
+    for (const { object } of backlog.turns) backlog.remove(object);
+    for (const circle of this.circles.all) {
+      if (this.survey.outlooks.get(circle.audience)?.catchesUp)
+        for (const { viewer } of [...circle.sharers, ...circle.others]) caughtUp.push(viewer);
+      circle.forgetTick();
+    }
+    for (const viewer of caughtUp) this.remove(viewer);
+    return caughtUp;
   }
 
   /** The object as the client has it, if the client is behind on it. */
   poseFor(viewer: Viewer, object: Entity): Pose | undefined {
-    const { slot } = object;
-    const waiting = this.backlog.waiting[slot];
-    const version = this.views.get(viewer)?.held.get(slot);
-    if (waiting?.object !== object || version === undefined || !viewer.has(object)) return undefined;
-    return version === this.backlog.latest[slot] ? undefined : poseAt(waiting, version);
+    return this.isWaiting(object) && viewer.has(object) ? this.views.get(viewer)?.held?.of(object.slot) : undefined;
   }
 
-  private prepare(): void {
-    const { backlog, scene } = this;
-    const { slotCount } = scene;
-    backlog.reserve(slotCount);
-    this.picks.reserve(slotCount);
-    this.farRows.clear();
-    const sights = new Map<Cell<Entity>, Sight>();
-    let allowedBytes = Number.POSITIVE_INFINITY;
-    for (const view of this.views.values()) {
-      view.locate();
-      allowedBytes = Math.min(allowedBytes, view.spending.allowedTurnBytes);
-      const cell = view.viewer.object.cell as Cell<Entity>;
-      view.sight = sights.get(cell) ?? new Sight();
-      sights.set(cell, view.sight);
-    }
-    const seenBy = new Map<Cell<Entity> | undefined, Sight[]>();
-    for (const [from, sight] of sights) {
-      sight.reserve(slotCount);
-      for (const cell of from.around) seenBy.set(cell, [...(seenBy.get(cell) ?? []), sight]);
-    }
-    for (const object of scene.dirty) {
-      // One that has left every sight is spawned afresh if it comes back.
-      if (!seenBy.has(object.cell)) backlog.remove(object.slot);
-      else if (object.sentCell && object.hasChanged) backlog.add(object);
-    }
-    backlog.giveTurns(allowedBytes, slotCount, this.budget.tickMs);
-    this.rank(seenBy);
-    for (const sight of sights.values()) sight.isEverything = sight.count === this.nearest.count;
+  private nearFor(view: PacedView, difference: Difference): Picks {
+    const circle = view.circle as Circle;
+    const { isSettled } = view;
+    if (isSettled && circle.picks) return circle.picks;
+    const picks = withoutSpawns(this.picker.inCircle(circle.slots, view.lastDisc), difference);
+    if (isSettled) circle.picks = picks;
+    return picks;
   }
 
-  /** `seenBy` has, for each cell that is in sight, the sights that take it in. */
-  private rank(seenBy: ReadonlyMap<Cell<Entity> | undefined, Sight[]>): void {
-    const { backlog, nearest, viewsBySlot } = this;
-    const { slotCount } = this.scene;
-    nearest.reset(slotCount);
-    for (let slot = 0; slot < slotCount; slot++) {
-      const object = backlog.waiting[slot]?.object ?? viewsBySlot[slot]?.viewer.object;
-      const sights = object && seenBy.get(object.cell);
-      if (!sights) continue;
-      nearest.add(object);
-      if (object.restriction) continue;
-      for (const sight of sights) {
-        sight.add(slot);
-        sight.count++;
-      }
-    }
-    nearest.sort();
-  }
-
-  /** Once its view is under the budget again, a client gets all that it lacks, if a second's budget pays for that. */
-  private canCatchUp(view: PacedView): boolean {
-    const { nearest, picks } = this;
-    let bytes = 0;
-    for (const slot of nearest.found.subarray(0, nearest.within(view, Number.POSITIVE_INFINITY))) {
-      bytes += picks.sizeOf(slot);
-      if (bytes > this.budget.viewBytesPerSecond) return false;
-    }
-    return true;
-  }
-
-  private addFocus(view: PacedView, focus: ReadonlySet<bigint>): void {
-    for (const id of focus) {
+  private focusFor({ circle, object: { focus }, lastFocus }: PacedView): Picks {
+    const exact: number[] = [];
+    const uncertain: number[] = [];
+    for (const id of focus ?? []) {
       const object = this.scene.objects.get(id);
-      if (object && view.sees(object.slot)) this.picks.add(object.slot);
+      if (!object || !circle?.sight.has(object.slot) || isInside(circle, object)) continue;
+      (lastFocus === focus || lastFocus?.has(id) ? exact : uncertain).push(object.slot);
     }
+    return this.picker.among(exact, uncertain);
   }
 
-  /** An audience's members see the same waiting objects. */
-  private farRowsFor(view: PacedView): FarRows {
-    const { backlog, farRows, farRowsPool } = this;
-    const { audience } = view.viewer;
-    let rows = farRows.get(audience);
-    if (rows) return rows;
-    rows = farRowsPool[farRows.size] ??= new FarRows();
-    farRows.set(audience, rows);
-    const slots = backlog.turns.filter((slot) => view.sees(slot));
-    return rows.encode(backlog, slots);
+  /** If a history starts after the client was paced, what it has of far objects is not known until their next turns. */
+  private heldBy(view: PacedView): HeldVersions | undefined {
+    if (!view.held && (this.scene.history || !view.readsAbsoluteRows)) {
+      view.held = new HeldVersions(this.backlog);
+      view.held.advance(slotsOf(this.backlog.objects().filter((object) => view.viewer.has(object))));
+    }
+    view.held?.reserve();
+    return view.held;
   }
+
+  private noteDifference(view: PacedView, { spawned, despawned }: Difference): void {
+    const held = this.heldBy(view) as HeldVersions;
+    if (despawned.length > 0) held.forget(slotsOf(despawned));
+    if (spawned.length > 0) held.advance(slotsOf(spawned));
+  }
+
+  private notePicks({ held, object }: PacedView, picks: readonly Picks[], far: Picks): void {
+    if (!held) return;
+    this.scene.history?.notePaced(object, held.keep(picks, this.waitedInTick));
+    for (const each of picks) {
+      held.advance(each.stepped);
+      if (each === far) held.forget(each.uncertain);
+      else held.advance(each.uncertain);
+    }
+  }
+}
+
+function slotsOf(objects: readonly Entity[]): number[] {
+  return objects.map(({ slot }) => slot);
+}
+
+/** A spawn is already up to date. */
+function withoutSpawns(picks: Picks, { spawned }: Difference): Picks {
+  if (spawned.length === 0) return picks;
+  const slots = new Set(slotsOf(spawned));
+  const had = (slot: number): boolean => !slots.has(slot);
+  return new Picks(picks.stepped.filter(had), picks.uncertain.filter(had));
 }

@@ -1,23 +1,16 @@
 import type { Pose } from "../game/game.js";
-import { poseAt, type Waiting } from "./backlog.js";
 import type { Entity } from "./entity.js";
-import type { SentFrom } from "./picks.js";
+import type { SentFrom } from "./held-versions.js";
 
 const NUMBERS_IN_POSE = 5;
-
-/** What the clients that were over their budget were sent in one tick. */
-interface PacedRecord {
-  readonly waitingBySlot: readonly (Waiting | undefined)[];
-  /** By the client's own object. Any other client was sent all the changes that it saw. */
-  readonly sent: Map<Entity, SentFrom>;
-}
 
 interface TickRecord {
   readonly timeMs: number;
   readonly objects: readonly Entity[];
   /** Where each of the `objects` was before this tick. Keeping the poses would slow each garbage collection. */
   readonly before: Int32Array;
-  readonly paced: PacedRecord | undefined;
+  /** What each client that was over its budget was sent, by its own object. Any other was sent all that it saw. */
+  readonly paced: ReadonlyMap<Entity, SentFrom> | undefined;
 }
 
 function lastSent(object: Entity): Pose {
@@ -28,14 +21,14 @@ function lastSent(object: Entity): Pose {
 /** Where clients were told that objects stood, in the last few ticks. It keeps only what changed. */
 export class PositionHistory {
   private readonly ticks: TickRecord[] = [];
-  private paced: PacedRecord | undefined;
+  private paced: Map<Entity, SentFrom> | undefined;
 
   constructor(private readonly keepMs: number) {}
 
   /** Call it before this tick's `record`. */
-  notePaced(viewer: Entity, sentFrom: SentFrom, waitingBySlot: PacedRecord["waitingBySlot"]): void {
-    this.paced ??= { waitingBySlot: [...waitingBySlot], sent: new Map() };
-    this.paced.sent.set(viewer, sentFrom);
+  notePaced(viewer: Entity, sentFrom: SentFrom): void {
+    this.paced ??= new Map();
+    this.paced.set(viewer, sentFrom);
   }
 
   /** Call it before the tick's changes are marked as sent. It keeps `changed`, so the caller must not reuse that. */
@@ -65,8 +58,9 @@ export class PositionHistory {
   positionAt(object: Entity, timeMs: number, viewer: Entity | undefined, held: Pose | undefined): Pose {
     for (const tick of this.ticks) {
       if (tick.timeMs <= timeMs) continue;
-      const isPaced = viewer && tick.paced?.sent.has(viewer);
-      const before = isPaced ? beforePaced(tick.paced as PacedRecord, viewer, object) : beforeShared(tick, object);
+      const sentFrom = viewer && tick.paced?.get(viewer);
+      const from = sentFrom ? sentFrom(object) : "last tick";
+      const before = from === "last tick" ? beforeShared(tick, object) : from;
       if (before) return before;
     }
     return held ?? lastSent(object);
@@ -78,10 +72,4 @@ function beforeShared({ objects, before }: TickRecord, object: Entity): Pose | u
   if (index < 0) return undefined;
   const [x = 0, y = 0, z = 0, yaw = 0, animation = 0] = before.subarray(NUMBERS_IN_POSE * index);
   return { x, y, z, yaw, animation };
-}
-
-function beforePaced({ waitingBySlot, sent }: PacedRecord, viewer: Entity, object: Entity): Pose | undefined {
-  const waiting = waitingBySlot[object.slot];
-  const version = sent.get(viewer)?.(object.slot);
-  return version !== undefined && waiting?.object === object ? poseAt(waiting, version) : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Point, Pose } from "../game/game.js";
 import type { Connection, Publisher } from "../transport/connection.js";
 import type { Audience, Meter } from "./audience.js";
+import type { Circle } from "./circle.js";
 import { type Difference, differenceBetween } from "./difference.js";
 import type { Entity } from "./entity.js";
 import { type Cell, inSight } from "./grid.js";
@@ -17,12 +18,11 @@ import { Viewer } from "./viewer.js";
 import { isShownTo, Visibility } from "./visibility.js";
 
 const NOTHING: readonly Uint8Array[] = [];
-const NO_CHANGES: readonly Changes[] = [];
 
 /**
  * Gives each client one frame a tick. Clients in one cell share theirs, published once on its topic. A client that
- * needs anything else (a baseline, a new cell, a private packet) steps off the topic and gets a frame of its own. So
- * does each client whose view is over the budget, for as long as it is.
+ * needs anything else (a baseline, a new cell, a private packet) steps off the topic and gets a frame of its own. A
+ * client whose view is over the budget leaves the topic, and shares a frame with its neighbours instead.
  */
 export class Replicator {
   private readonly outbox = new Outbox();
@@ -68,15 +68,14 @@ export class Replicator {
     if (!viewer) return [];
     object.viewer = undefined;
     viewer.moveTo(undefined);
-    const paced = this.pacer?.views.get(viewer);
+    const circle = this.pacer?.views.get(viewer)?.circle;
     this.pacer?.remove(viewer);
-    if (paced) this.outbox.locateCosmetics();
-    paced?.locate();
+    if (circle) this.outbox.locateCosmetics();
     this.viewers.delete(viewer);
     this.offTopic.delete(viewer);
     // The end of the tick, which chooses who hears restricted objects, comes too late for this client.
     this.outbox.address((source) => new Set(isShownTo(source, object) ? [viewer] : []));
-    const unsent = this.outbox.takeFor(viewer, object.cell as Cell<Entity>, paced);
+    const unsent = this.outbox.takeFor(viewer, object.cell as Cell<Entity>, circle);
     if (viewer.cell) return unsent;
     // It joined and left within one tick. A client accepts game packets only after `joined` and a baseline.
     const baseline = { changes: [], fields: [this.fields.describe(object)] };
@@ -164,7 +163,7 @@ export class Replicator {
 
   private pace(viewer: Viewer): void {
     viewer.stopListening();
-    this.pacer ??= new Pacer(this.scene, this.budget);
+    this.pacer ??= new Pacer(this.scene, this.budget, this.encoder);
     this.pacer.add(viewer);
   }
 
@@ -188,11 +187,16 @@ export class Replicator {
   private sendOffTopic(timeMs: number): void {
     for (const viewer of this.offTopic) {
       if (viewer.audience?.meter?.load === "over") this.pace(viewer);
-      if (this.pacer?.views.has(viewer)) continue;
+      const paced = this.pacer?.views.get(viewer);
+      if (paced) {
+        paced.needsOwnFrame = true;
+        continue;
+      }
       const difference = this.differenceFor(viewer);
       const restricted = viewer.known && this.audiences?.changesTo(viewer.known.all, viewer.known.toggled);
       if (restricted) difference.changes.push(restricted);
-      this.sendOwnFrame(viewer, { changes: difference.changes, fields: this.fields.of(difference) }, timeMs);
+      const frame = this.ownFrame(viewer, { changes: difference.changes, fields: this.fields.of(difference) }, timeMs);
+      if (frame) viewer.connection.send(frame);
       viewer.listen();
     }
     this.offTopic.clear();
@@ -200,15 +204,44 @@ export class Replicator {
 
   private sendPaced(pacer: Pacer, timeMs: number): void {
     this.outbox.locateCosmetics();
-    pacer.flush((view) => {
-      const { viewer } = view;
-      const difference = this.differenceFor(viewer);
-      const changes = pacer.changesFor(view, difference);
-      const fields = [...this.fields.of(difference), changes];
-      this.sendOwnFrame(viewer, { changes: NO_CHANGES, fields }, timeMs, view.hasCaughtUp ? undefined : view);
-      if (view.hasCaughtUp) viewer.listen();
-    });
+    const circles = pacer.beginTick();
+    const { position } = this.encoder;
+    for (const circle of circles) {
+      // Using the same memory for each circle keeps it in the processor's cache.
+      this.encoder.forgetAfter(position);
+      this.sendToCircle(pacer, circle, timeMs);
+    }
+    for (const viewer of pacer.endTick()) viewer.listen();
     if (pacer.views.size === 0) this.pacer = undefined;
+  }
+
+  private sendToCircle(pacer: Pacer, circle: Circle, timeMs: number): void {
+    const { cell, sharers, others } = circle;
+    const difference = differenceBetween(cell, cell);
+    const fields = this.fields.of(difference);
+    const packets = this.outbox.forCell(cell, circle);
+    const send = (views: readonly PacedView[]): void => {
+      const frame = this.encoder.frame(NOTHING, timeMs, pacer.partsFor(views, difference, fields), packets);
+      if (frame)
+        this.publisher.multicast(
+          views.map(({ connection }) => connection),
+          frame,
+        );
+    };
+    if (sharers.length > 0) send(sharers);
+    for (const view of others) {
+      // The rest differ from the sharers only in their rows.
+      if (view.needsOwnFrame || this.outbox.cosmeticSourcesIn(view.object.focus))
+        this.sendOwnPaced(pacer, view, timeMs);
+      else send([view]);
+    }
+  }
+
+  private sendOwnPaced(pacer: Pacer, view: PacedView, timeMs: number): void {
+    const difference = this.differenceFor(view.viewer);
+    const parts = pacer.partsFor([view], difference, this.fields.of(difference));
+    const frame = this.ownFrame(view.viewer, parts, timeMs, view.circle);
+    if (frame) this.publisher.multicast([view.connection], frame);
   }
 
   /** It has restricted objects' spawns and despawns, but not their changes. */
@@ -219,18 +252,18 @@ export class Replicator {
     return difference;
   }
 
-  private sendOwnFrame(viewer: Viewer, parts: TickParts, timeMs: number, paced?: PacedView): void {
-    const packets = this.outbox.takeFor(viewer, viewer.object.cell as Cell<Entity>, paced);
+  private ownFrame(viewer: Viewer, parts: TickParts, timeMs: number, circle?: Circle): Uint8Array | undefined {
+    const packets = this.outbox.takeFor(viewer, viewer.object.cell as Cell<Entity>, circle);
     const frame = this.encoder.frame(viewer.joinedPacket, timeMs, parts, packets);
-    if (frame) viewer.connection.send(frame);
     viewer.markSent();
+    return frame;
   }
 
   /** Files each changed object under its cells, and encodes each change once. Returns the cells. */
   private encodeChanges(): Cell<Entity>[] {
     const { encoder } = this;
     const touched: Cell<Entity>[] = [];
-    encoder.reset();
+    encoder.forgetAfter(0);
     for (const object of this.scene.dirty) {
       const { sentCell: from, cell: to } = object;
       if (object.restriction) {

@@ -1,8 +1,11 @@
+import { LONG_BYTES } from "../transport/wire.js";
+import { grown } from "./grown.js";
+
 /** A tick's columns of moves: the slot, and the five parts of a pose. */
 export const COLUMNS = 6;
 
 /** A group has a stretch of bytes for each column, and one more for its changes of state. */
-export const STRETCHES = COLUMNS + 1;
+const STRETCHES = COLUMNS + 1;
 
 /** A group of objects' changes, encoded once and then copied into every frame that needs them. */
 export interface Changes {
@@ -10,32 +13,30 @@ export interface Changes {
   readonly mark: number;
   /** A bit for each column that is not all zeros. */
   readonly columns: number;
+  readonly rows: number;
   /** What it adds to a frame, headers aside. */
   readonly bytes: number;
 }
 
-/** From this length on, one call that copies a stretch beats a loop. */
-const LONG_STRETCH_BYTES = 48;
-
-/** Holds one tick's groups of changes. */
+/** Holds one tick's groups of changes. A frame is put together after them, since copying within one array is quickest. */
 export class Scratch {
   bytes = new Uint8Array(4096);
+  view = new DataView(this.bytes.buffer);
   /** Where the next group may begin. */
   end = 0;
   /** The start and end of each stretch of each group. */
   private readonly marks: number[] = [];
-  private markCount = 0;
+  markCount = 0;
 
-  reset(): void {
-    this.end = 0;
-    this.markCount = 0;
+  forgetAfter(markCount: number): void {
+    this.end = markCount > 0 ? (this.marks[markCount - 1] as number) : 0;
+    this.markCount = markCount;
   }
 
   makeRoom(bytes: number): void {
     if (this.end + bytes <= this.bytes.length) return;
-    const larger = new Uint8Array(2 * (this.end + bytes));
-    larger.set(this.bytes);
-    this.bytes = larger;
+    this.bytes = grown(this.bytes, new Uint8Array(2 * (this.end + bytes)));
+    this.view = new DataView(this.bytes.buffer);
   }
 
   addStretch(start: number, end: number): void {
@@ -44,11 +45,11 @@ export class Scratch {
   }
 
   /** Makes a group of the last `STRETCHES` stretches. */
-  group(columns: number): Changes {
+  group(columns: number, rows: number): Changes {
     const mark = this.markCount - 2 * STRETCHES;
     let bytes = this.length(mark, COLUMNS);
     for (let column = 0; column < COLUMNS; column++) if (columns & (1 << column)) bytes += this.length(mark, column);
-    return { mark, columns, bytes };
+    return { mark, columns, rows, bytes };
   }
 
   length(mark: number, stretch: number): number {
@@ -56,16 +57,16 @@ export class Scratch {
   }
 
   /** Copies one stretch of each group, and returns where the copy ends. */
-  copy(changes: readonly Changes[], stretch: number, into: Uint8Array, start: number): number {
+  copy(changes: readonly Changes[], stretch: number, start: number): number {
     const { bytes, marks } = this;
     let at = start;
     for (const { mark } of changes) {
       let from = marks[mark + 2 * stretch] as number;
       const end = marks[mark + 2 * stretch + 1] as number;
-      if (end - from < LONG_STRETCH_BYTES) {
-        while (from < end) into[at++] = bytes[from++] as number;
+      if (end - from < LONG_BYTES) {
+        while (from < end) bytes[at++] = bytes[from++] as number;
       } else {
-        into.set(bytes.subarray(from, end), at);
+        bytes.copyWithin(at, from, end);
         at += end - from;
       }
     }

@@ -1,3 +1,5 @@
+import { grown } from "./grown.js";
+
 /** A set of objects, as a bit for each slot. Sets of thousands are compared and combined 32 objects at a time. */
 export class SlotSet {
   words = new Int32Array(0);
@@ -21,11 +23,7 @@ export class SlotSet {
 
   /** Returns `words`, with room for this many slots. */
   reserve(slots: number): Int32Array {
-    if (slots > 32 * this.words.length) {
-      const larger = new Int32Array(Math.ceil((1.5 * slots) / 32));
-      larger.set(this.words);
-      this.words = larger;
-    }
+    if (slots > 32 * this.words.length) this.words = grown(this.words, new Int32Array(Math.ceil((1.5 * slots) / 32)));
     return this.words;
   }
 

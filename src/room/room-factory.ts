@@ -2,14 +2,13 @@ import { TickPhases } from "../jobs/tick-phases.js";
 import { NO_RECORDS } from "../records/records.js";
 import { TickEncoder } from "../replication/tick-encoder.js";
 import { seededRandom } from "../runtime/random.js";
-import { SendBuffer } from "../transport/send-buffer.js";
 import { LevelBounds } from "./level-bounds.js";
 import type { RoomPort } from "./port.js";
 import { Room, type RoomDependencies, type RoomPlan } from "./room.js";
 
 /** Opens a server's rooms, and owns what they share: the encoder, the tick phases and the source of their seeds. */
 export class RoomFactory {
-  private readonly encoder = new TickEncoder(new SendBuffer());
+  private readonly encoder = new TickEncoder();
   private readonly phases: TickPhases;
   private readonly bounds = new Map<number, LevelBounds>();
   private readonly seeds: () => number;

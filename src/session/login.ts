@@ -57,6 +57,7 @@ export class Logins {
     if ((hello.protocolVersion || PROTOCOL_VERSION) !== PROTOCOL_VERSION) return CloseCode.WRONG_VERSION;
     if (!versionsMatch(gameVersion, hello.gameVersion)) return this.elsewhere(hello);
     if (isTooLong(hello.name, limits.maxNameLength)) return CloseCode.BAD_NAME;
+    client.connection.readsAbsoluteRows = hello.readsAbsoluteRows;
 
     const login = await identifier.identify({
       token: hello.token,

@@ -9,6 +9,7 @@ export interface Peer {
 
 export class MemoryConnection implements Connection {
   readonly topics = new Set<string>();
+  readsAbsoluteRows = false;
   private session: Session | undefined;
 
   constructor(
@@ -90,5 +91,9 @@ export class MemoryNetwork implements Publisher {
 
   publish(topic: string, frame: Uint8Array): void {
     for (const connection of this.subscribers.get(topic) ?? []) connection.send(frame);
+  }
+
+  multicast(connections: readonly Connection[], frame: Uint8Array): void {
+    for (const connection of connections) connection.send(frame);
   }
 }

@@ -141,7 +141,7 @@ export class TestZone<In extends DescMessage = DescMessage, Out extends DescMess
 
   /** A player who has said hello, and is unseated unless a `place` hook has seated them. */
   async connect(name: string, token = "", address = "127.0.0.1"): Promise<FakePlayer<In, Out>> {
-    const player = new FakePlayer(this.stage, this.game, { name, token }, address);
+    const player = new FakePlayer(this.stage, this.game, { name, token, readsAbsoluteRows: true }, address);
     await this.advance(0);
     return player;
   }

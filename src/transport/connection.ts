@@ -4,6 +4,8 @@ import type { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 export interface Connection {
   /** The client's IP address. */
   readonly address: string;
+  /** What its `hello` said. */
+  readsAbsoluteRows: boolean;
   send(frame: Uint8Array): void;
   subscribe(topic: string): void;
   unsubscribe(topic: string): void;
@@ -33,4 +35,6 @@ export type SessionFactory<Move = never> = (connection: Connection) => Session<M
 export interface Publisher {
   /** Sends `frame` to the topic's current subscribers, in order with each one's other frames. */
   publish(topic: string, frame: Uint8Array): void;
+  /** Sends `frame` to each, for a group that changes too often to be worth a topic. */
+  multicast(connections: readonly Connection[], frame: Uint8Array): void;
 }

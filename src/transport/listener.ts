@@ -1,7 +1,7 @@
 import { CloseCode } from "../gen/zoneline/v1/codes_pb.js";
 import { deferred } from "../jobs/deferred.js";
 import type { JobTimer, Timer } from "../jobs/job-timer.js";
-import type { Ending, Publisher, SessionFactory } from "./connection.js";
+import type { Connection, Ending, Publisher, SessionFactory } from "./connection.js";
 import type { SocketClock } from "./socket-clock.js";
 import {
   type ConnectionContext,
@@ -11,7 +11,7 @@ import {
   SWEEP_MS,
 } from "./socket-connection.js";
 import { SocketThread } from "./socket-thread.js";
-import { activeMs, Command, parseClose, Report, type SocketSettings, sharedMs } from "./thread-protocol.js";
+import { activeMs, Command, parseClose, Report, type SocketSettings, sharedMs, slotsBytes } from "./thread-protocol.js";
 import { loadUws } from "./uws.js";
 
 export interface ListenerOptions<Move> extends Pick<SocketSettings, "trustedProxies" | "tls"> {
@@ -88,6 +88,13 @@ export class Listener<Move> implements Publisher {
   publish(topic: string, frame: Uint8Array): void {
     const name = Buffer.from(topic);
     this.thread.command(Command.Publish, name.length, name, frame);
+  }
+
+  multicast(connections: readonly Connection[], frame: Uint8Array): void {
+    const slots: number[] = [];
+    for (const { isOpen, slot } of connections as readonly SocketConnection<Move>[]) if (isOpen) slots.push(slot);
+    const list = slotsBytes(slots);
+    this.thread.command(Command.Multicast, list.length, list, frame);
   }
 
   /** Stops listening, and closes every connection. */

@@ -143,7 +143,7 @@ export class PipeWriter extends PipeEnd {
 
 export class PipeReader extends PipeEnd {
   /**
-   * Visits each whole record that has arrived. Its bytes are valid only during the visit. If there is a `preview`, it
+   * Visits each whole record that has arrived. Its bytes are valid until the next read. If there is a `preview`, it
    * is shown all of those records first.
    */
   read(

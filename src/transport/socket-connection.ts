@@ -40,6 +40,7 @@ export function endingOf({ code, reason }: { code: number; reason: string }): En
 export class SocketConnection<Move> implements Connection {
   readonly session: Session<Move>;
   isOpen = true;
+  readsAbsoluteRows = false;
   /** Frames not yet charged to the `packets` bucket. Charging in batches spares most frames a read of the clock. */
   private uncharged = 0;
   private credit = 0;

@@ -11,8 +11,8 @@ import {
   type WorkerData,
 } from "./thread-protocol.js";
 
-/** Commands are handed over once they come to this much, so that sending overlaps a long tick. It is half of the ring. */
-const BATCH_BYTES = 256 * 1024;
+/** Commands are handed over once they come to this much, so that sending overlaps a long tick. */
+const BATCH_BYTES = 64 * 1024;
 
 /** With this much output queued, the game thread blocks until the socket thread has taken some. Nothing is dropped. */
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;

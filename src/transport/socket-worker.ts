@@ -2,9 +2,19 @@
 
 import { writeFileSync } from "node:fs";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { Multicasts } from "./multicasts.js";
 import { PipeReader, PipeWriter } from "./pipe.js";
 import { Sockets } from "./sockets.js";
-import { activeMs, Command, parseAlarm, Report, type Signal, sharedMs, type WorkerData } from "./thread-protocol.js";
+import {
+  activeMs,
+  Command,
+  parseAlarm,
+  parseSlots,
+  Report,
+  type Signal,
+  sharedMs,
+  type WorkerData,
+} from "./thread-protocol.js";
 import { WORLD_TOPIC } from "./topics.js";
 
 /** Below this many connections the thread never pauses: there is little to batch, and CPU to spare. */
@@ -28,6 +38,7 @@ const wakeGame = (): void => port.postMessage("wake" satisfies Signal);
 const commands = new PipeReader(pipes.commands, wakeGame);
 const reports = new PipeWriter(pipes.reports, wakeGame);
 let sockets: Sockets;
+const multicasts = new Multicasts((slot, frame) => sockets.apply(Command.Send, slot, frame));
 
 let turnIsScheduled = false;
 let hasReadSincePause = false;
@@ -48,7 +59,9 @@ function scheduleEndOfTurn(): void {
 function obey(command: Command, number: number, bytes: Uint8Array): void {
   moreFollows = command === Command.MoreFollows;
   if (moreFollows) return;
-  if (command === Command.Publish) sockets.publish(bytes.subarray(0, number), bytes.subarray(number));
+  if (command !== Command.Multicast) multicasts.flush();
+  if (command === Command.Multicast) multicasts.add(parseSlots(bytes.subarray(0, number)), bytes.subarray(number));
+  else if (command === Command.Publish) sockets.publish(bytes.subarray(0, number), bytes.subarray(number));
   else if (command === Command.SetAlarm) alarm = { number, dueMs: parseAlarm(bytes), isDue: false };
   else if (command === Command.CheckBacklogs) checkBacklogs();
   else if (command === Command.Stop) stop();
@@ -59,15 +72,20 @@ function obey(command: Command, number: number, bytes: Uint8Array): void {
   scheduleEndOfTurn();
 }
 
+function obeyBatch(): void {
+  commands.read(obey);
+  multicasts.flush();
+}
+
 /** While a long tick is being sent, reads wait. They would delay its last frames, and are needed only for the next tick. */
 function obeyAll(): void {
-  commands.read(obey);
+  obeyBatch();
   if (!moreFollows) return;
   const untilMs = sharedMs() + MAX_HOLD_MS;
   while (moreFollows && sharedMs() < untilMs) {
     moreFollows = false;
     pause();
-    commands.read(obey);
+    obeyBatch();
   }
 }
 

@@ -10,6 +10,8 @@ export const GAME_TAG = 0x32;
 /** From the game thread. */
 export enum Command {
   Send,
+  /** The number is the length of a list of slots, which comes before the frame. */
+  Multicast,
   /** The number is the length of the topic, which comes before the frame. */
   Publish,
   Subscribe,
@@ -60,6 +62,21 @@ export function closeBytes(code: number): Uint8Array {
 export function parseClose(bytes: Uint8Array): { code: number; reason: string } {
   const buffer = Buffer.from(bytes);
   return { code: buffer.readUInt16BE(), reason: buffer.toString("utf8", 2) };
+}
+
+const SLOT_BYTES = 4;
+
+export function slotsBytes(slots: readonly number[]): Uint8Array {
+  const bytes = Buffer.allocUnsafe(SLOT_BYTES * slots.length);
+  for (const [index, slot] of slots.entries()) bytes.writeInt32LE(slot, SLOT_BYTES * index);
+  return bytes;
+}
+
+export function parseSlots(bytes: Uint8Array): number[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const slots: number[] = [];
+  for (let at = 0; at < bytes.length; at += SLOT_BYTES) slots.push(view.getInt32(at, true));
+  return slots;
 }
 
 /** Monotonic milliseconds that are the same on both threads. */

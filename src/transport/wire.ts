@@ -7,6 +7,9 @@ const LENGTH_DELIMITED = 2;
 /** The longest varint for a 32-bit value. */
 export const MAX_VARINT_BYTES = 5;
 
+/** From this length on, one call that copies bytes beats a loop. */
+export const LONG_BYTES = 24;
+
 /** A field's one-byte tag. The field must be numbered under 16, and be an integer, a message or a packed list. */
 export function tagOf(field: DescField): number {
   return (field.number << 3) | (field.fieldKind === "scalar" ? 0 : LENGTH_DELIMITED);
@@ -27,12 +30,6 @@ export function writeVarint(into: Uint8Array, start: number, value: number): num
   return at + 1;
 }
 
-/** Writes a varint of exactly `width` bytes. Protobuf allows one to be longer than its value needs. */
-export function writePadded(into: Uint8Array, at: number, value: number, width: number): void {
-  for (let index = 0; index < width - 1; index++) into[at + index] = (value >> (7 * index)) | 0x80;
-  into[at + width - 1] = value >> (7 * (width - 1));
-}
-
 export function writeTagged(into: Uint8Array, at: number, tag: number, value: number): number {
   into[at] = tag;
   return writeVarint(into, at + 1, value);
@@ -41,8 +38,10 @@ export function writeTagged(into: Uint8Array, at: number, tag: number, value: nu
 export function writeAll(into: Uint8Array, start: number, pieces: readonly Uint8Array[]): number {
   let at = start;
   for (const piece of pieces) {
-    into.set(piece, at);
-    at += piece.length;
+    const { length } = piece;
+    if (length >= LONG_BYTES) into.set(piece, at);
+    else for (let index = 0; index < length; index++) into[at + index] = piece[index] as number;
+    at += length;
   }
   return at;
 }

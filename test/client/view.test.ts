@@ -17,6 +17,20 @@ test("moves add to an object in place, and a missing column adds nothing", () =>
   expect(object).toMatchObject({ name: "Ada", x: -5, y: 20, z: 0, yaw: 90, animation: 2 });
 });
 
+test("absolute rows are added to the origin, and what repeats the view is no event", () => {
+  const heard = [];
+  const view = viewAfter(baseline, { spawns: [{ objectId: 8n, slot: 4, posInfo: { x: 1 } }] });
+  const listener = { move: ({ id }) => heard.push(`move ${id}`), state: ({ id }) => heard.push(`state ${id}`) };
+  const states = [{ slot: 3, state: Uint8Array.of(1) }];
+  const tick = { absoluteRows: 1, origin: { x: 100, z: 5, animation: 3 }, slots: [3, 4], dx: [-15, 2], states };
+  for (let time = 0; time < 2; time++) view.apply(create(TickSchema, tick), listener);
+  expect([...view.objects.values()]).toMatchObject([
+    { x: 85, y: 0, z: 5, yaw: 0, animation: 3 },
+    { x: 5, z: 0 },
+  ]);
+  expect(heard).toEqual(["move 7", "move 8", "state 7", "move 8"]);
+});
+
 test("one tick can free a slot, reuse it, move the newcomer and change its state", () => {
   const heard = [];
   const hear = (what) => (object) => heard.push(`${what} ${object.id}`);

@@ -11,6 +11,11 @@ const texts = (player) => player.messages.map(({ value }) => value);
 /** 400 monsters on a budget that pays for a quarter of them. */
 const SMALL = { monsters: 400, sideCm: 2500, level: { viewBytesPerSecond: 6000 } };
 
+const CLIENTS = [
+  ["with absolute rows", undefined],
+  ["without absolute rows", { readsAbsoluteRows: false }],
+];
+
 test("a view that is just under the budget gets the same frames as with no budget", async () => {
   const framesWith = async (viewBytesPerSecond) => {
     const { players, walk } = await huddle({ monsters: 100, level: { viewBytesPerSecond } });
@@ -56,14 +61,96 @@ test("in a siege of 2,000, states and cosmetic hits fit 28 KB a second, and none
 });
 
 test.each([
-  ["spread out", 2500],
-  ["on one spot", 2],
-])("every player of a crowd that is %s is held to the budget, in one frame a tick", async (_, sideCm) => {
-  const { walk, players } = await huddle({ extras: 300, sideCm, level: { viewBytesPerSecond: 9000 } });
+  ["is spread out", 2500, undefined],
+  ["is on one spot", 2, undefined],
+  ["cannot read absolute rows", 2500, { readsAbsoluteRows: false }],
+])("every player of a crowd that %s is held to the budget, in one frame a tick", async (_, sideCm, hello) => {
+  const { walk, players } = await huddle({ extras: 300, sideCm, hello, level: { viewBytesPerSecond: 9000 } });
   await walk(2);
   const mark = players[0].frames.length;
   expect(Math.max(...(await walk(2)))).toBeLessThanOrEqual(9000);
   expect(players[0].frames.length - mark).toBe(40);
+});
+
+test("neighbours in a crowd share frames, and a walker lacks under 1% of their own nearest 40", async () => {
+  const { players, walkers, walk, isExact, room, zone } = await huddle({ extras: 700, watchers: 8, sideCm: 3000 });
+  const bodies = players.map(({ id }) => room.players.get(id));
+  walkers.push(...bodies);
+  await walk(4);
+  const multicast = vi.spyOn(zone.network, "multicast");
+  const near = [];
+  const nearTo = (player, index) =>
+    byDistance(walkers, bodies[index])
+      .slice(0, 41)
+      .map((each) => isExact(player, each));
+  await walk(2, { after: () => near.push(...players.flatMap(nearTo)) });
+  expect(near.filter((exact) => !exact).length / near.length).toBeLessThan(0.01);
+  expect(multicast.mock.calls.flatMap(([connections]) => connections).length).toBe(708 * 40);
+  expect(multicast.mock.calls.length).toBeLessThan((708 * 40) / 3);
+});
+
+test("a player who steps from one army towards another gets the nearest of that one at the full rate", async () => {
+  const { players, walkers, act, isExact, room, random } = await huddle({ extras: 450, monsters: 400, sideCm: 20_000 });
+  const [ada] = players;
+  const within = (cm) => Math.floor(cm * random());
+  const tick = () =>
+    act(() => {
+      for (const [index, each] of walkers.entries())
+        each.placeAt({ x: index < 450 ? 9000 - within(900) : 11_200 + within(900), y: 9500 + within(1000), z: 0 });
+    });
+  for (let left = 60; left > 0; left--) await tick();
+  await act(() => room.players.get(ada.id).teleport({ x: 10_350, y: 10_000 }));
+  for (let left = 4; left > 0; left--) await tick();
+  const nearest = byDistance(walkers, ada.self).slice(0, 40);
+  expect(nearest.filter((each) => !isExact(ada, each)).length).toBe(0);
+});
+
+test("a crowd that moves as one, on one spot, is not searched whole for each player", async () => {
+  const { walkers, act, room } = await huddle({ extras: 500, level: { viewBytesPerSecond: 6000 } });
+  const stepTo = (x) => act(() => walkers.map((each) => each.placeAt({ x, y: 100, z: 0 })));
+  for (let x = 0; x < 200; x += 20) await stepTo(x);
+  const within = vi.spyOn(room.context.replicator.pacer.survey.nearest, "within");
+  await stepTo(200);
+  expect(within.mock.results.reduce((total, { value }) => total + value, 0)).toBeLessThan(500 * 150);
+});
+
+test("a history that starts in the middle of a crowd knows what a player has of those nearby", async () => {
+  const { players, walkers, walk, room } = await huddle({ ...SMALL, level: { viewBytesPerSecond: 3000 } });
+  const [ada] = players;
+  await walk(2);
+  const stopped = byDistance(walkers, ada.self).slice(0, 20);
+  for (const each of stopped) walkers.splice(walkers.indexOf(each), 1);
+  await walk(0.25);
+  const history = room.keepHistory();
+  await walk(0.5);
+  const seen = stopped.map((each) => history.seenBy(room.players.get(ada.id), each));
+  expect(seen).toEqual(stopped.map(({ position }) => position));
+});
+
+test("only a client that says it reads absolute rows gets any, and the others hear of no change twice", async () => {
+  const ticksWith = async (hello) => {
+    const { players, walkers, walk, random } = await huddle({ ...SMALL, hello });
+    let changes = 0;
+    await walk(3, { during: () => walkers[Math.floor(400 * random())].setState({ value: `${changes++}` }) });
+    return players[0].received("tick");
+  };
+  expect((await ticksWith(undefined)).filter(({ absoluteRows }) => absoluteRows > 0).length).toBeGreaterThan(40);
+  const ticks = await ticksWith({ readsAbsoluteRows: false });
+  expect(ticks.filter(({ absoluteRows, origin }) => absoluteRows > 0 || origin)).toEqual([]);
+  expect(ticks.filter(({ slots }) => new Set(slots).size < slots.length)).toEqual([]);
+  const states = ticks.flatMap((tick) => tick.states.map(({ state }) => `${state}`));
+  expect([states.length > 20, new Set(states).size]).toEqual([true, states.length]);
+});
+
+test("the origin of absolute rows does not give away a hidden player who has never moved", async () => {
+  const { players, walk, room, act } = await huddle({ ...SMALL, watchers: 2 });
+  const hidden = room.players.get(players[0].id);
+  await act(() => hidden.teleport({ x: 7, y: 11, z: 5000 }));
+  await act(() => hidden.setVisibility(() => false));
+  await walk(2);
+  const origins = players[1].received("tick").flatMap(({ origin }) => origin ?? []);
+  expect(origins.length).toBeGreaterThan(20);
+  expect(origins.filter(({ x, z }) => x === 7 || z === 5000)).toEqual([]);
 });
 
 test("a crowd across many cells is held to the budget, and spawns and despawns come on top", async () => {
@@ -104,9 +191,9 @@ test("the nearest 40 and the focus come in every tick, even past the budget, and
   expect(walkers.filter((each) => !isExact(ada, each))).toEqual([]);
 });
 
-test("jumps across the largest level arrive exactly, in rows and columns of any length", async () => {
+test.each(CLIENTS)("jumps across the largest level arrive exactly, in rows of any length, %s", async (_, hello) => {
   const level = { viewBytesPerSecond: 200_000 };
-  const { players, walkers, act, zone, isExact, random } = await huddle({ monsters: 4000, sideCm: 1e9, level });
+  const { players, walkers, act, zone, isExact, random } = await huddle({ monsters: 4000, sideCm: 1e9, level, hello });
   const anyCm = () => Math.floor(1e9 * random() ** 12);
   for (let tick = 0; tick < 6; tick++) await act(() => walkers.map((each) => each.moveTo({ x: anyCm(), y: anyCm() })));
   expect(walkers.some((walker) => !isExact(players[0], walker))).toBe(true);
@@ -158,10 +245,10 @@ test("one tick that changes many large states is spread out", async () => {
   expect(walkers.filter((walker) => !isExact(players[0], walker))).toEqual([]);
 });
 
-test("`seenBy` gives what each player had been sent, near and far, as the crowd forms", async () => {
+test.each(CLIENTS)("`seenBy` gives what each player had been sent, as the crowd forms, %s", async (_, hello) => {
   // With a `tick` hook, each step of the walk is exactly one tick.
   const hooks = () => ({ tick() {} });
-  const { players, walkers, walk, room } = await huddle({ ...SMALL, watchers: 2, hooks });
+  const { players, walkers, walk, room } = await huddle({ ...SMALL, watchers: 2, hooks, hello });
   const history = room.keepHistory();
   room.players.get(players[1].id).teleport({ x: 0, y: 0 });
   const sample = walkers.filter((_, index) => index % 5 === 0);

@@ -5,7 +5,6 @@ import { ServerFrameSchema } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { TickSchema } from "../../src/gen/zoneline/v1/world_pb.js";
 import { TickEncoder } from "../../src/replication/tick-encoder.js";
 import { encode, packet } from "../../src/transport/packets.js";
-import { SendBuffer } from "../../src/transport/send-buffer.js";
 
 const AXES = ["x", "y", "z", "yaw", "animation"];
 const UNCHANGED = new Uint8Array();
@@ -24,8 +23,9 @@ const object = fc.record({
   stateBytes: fc.oneof({ weight: 5, arbitrary: fc.constant(UNCHANGED) }, fc.uint8Array()),
   sentStateBytes: fc.constant(UNCHANGED),
 });
+const objects = (length) => fc.uniqueArray(object, { ...length, selector: ({ slot }) => slot });
 const group = fc.record({
-  objects: fc.oneof({ weight: 9, arbitrary: fc.array(object, { maxLength: 3 }) }, fc.array(object, { size: "+1" })),
+  objects: fc.oneof({ weight: 9, arbitrary: objects({ maxLength: 3 }) }, objects({ size: "+1" })),
   inSight: fc.boolean(),
 });
 const pongs = fc.array(
@@ -61,10 +61,10 @@ function reference({ groups, despawns, timeMs, before, after }) {
 
 test("tick after tick, the direct encoder's frames are what protobuf-es would make of the same changes", () => {
   const property = fc.property(fc.array(tick, { minLength: 1, maxLength: 3 }), (ticks) => {
-    const encoder = new TickEncoder(new SendBuffer(256));
+    const encoder = new TickEncoder();
     for (const each of ticks) {
       const { groups, despawns, timeMs, before, after } = each;
-      encoder.reset();
+      encoder.forgetAfter(0);
       const encoded = groups.map(({ objects }) => encoder.encodeChanges(objects.map(flat)));
       const changes = encoded.filter((group, index) => group && groups[index].inSight);
       const fields = despawns.map((id) => encode(TickSchema, { despawns: [id] }));
@@ -79,7 +79,7 @@ test("tick after tick, the direct encoder's frames are what protobuf-es would ma
 });
 
 test("groups encoded early in a tick survive the scratch space growing", () => {
-  const encoder = new TickEncoder(new SendBuffer());
+  const encoder = new TickEncoder();
   const origin = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
   const slots = Array.from({ length: 5000 }, (_, slot) => slot);
   const movers = slots.map((slot) => flat({ slot, position: { ...origin, x: slot + 1 }, sentPosition: origin }));

@@ -111,8 +111,13 @@ function checkView(player, avatar, frames, radiusCm) {
 async function play(ticks, viewRadiusCm, totals, viewBytesPerSecond) {
   const bounds = { min: { x: -EDGE_CM, y: -EDGE_CM }, max: { x: EDGE_CM, y: EDGE_CM } };
   const level = { capacity: 4, bounds, viewRadiusCm, viewBytesPerSecond, topSpeedCmPerSecond: 2000 };
-  const { zone, rooms, crowd } = fixture({ level, limits: { resumeGraceMs: GRACE_MS } });
-  const players = await crowd(PLAYERS);
+  // With a history, the room keeps versions for every client.
+  const hooks = (room) => {
+    if (viewBytesPerSecond && ticks.length % 2) room.keepHistory();
+    return {};
+  };
+  const { zone, rooms, crowd } = fixture({ level, hooks, limits: { resumeGraceMs: GRACE_MS } });
+  const players = await crowd(PLAYERS, {}, (index) => ({ readsAbsoluteRows: index % 3 > 0 }));
   const random = seededRandom(ticks.length);
   const herds = new Map();
 

@@ -43,7 +43,9 @@ export class Client {
     this.link = undefined;
     if (!node) return;
     const token = account && JSON.stringify({ account, party });
-    this.link = new Link(this, node, { name, token, gameVersion: this.gameVersion, ...hello });
+    // By name, since a throw of the dice here would change what every seed does.
+    const readsAbsoluteRows = name.charCodeAt(name.length - 1) % 3 > 0;
+    this.link = new Link(this, node, { name, token, gameVersion: this.gameVersion, readsAbsoluteRows, ...hello });
     this.link.open();
   }
 

@@ -62,7 +62,11 @@ export class SimNode {
     };
     this.zone = new Zone(plan.build?.(settings, this) ?? settings, {
       ...environment,
-      network: { publish: (topic, frame) => this.network.publish(topic, frame), close: () => this.closePort() },
+      network: {
+        publish: (topic, frame) => this.network.publish(topic, frame),
+        multicast: (connections, frame) => this.network.multicast(connections, frame),
+        close: () => this.closePort(),
+      },
       wallClock: () => world.timeline.nowMs + wallOffsetMs,
       newKey: () => `key${world.serial()}`,
       cluster: this.directory && { directory: this.directory, publicUrl: url, leaseMs: plan.leaseMs, newNodeNumber },

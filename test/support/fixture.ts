@@ -18,10 +18,17 @@ export function fixture({ hooks, rules, ...options } = {}) {
       expect(spy).toHaveBeenCalledOnce();
       return spy.mock.results[0].value;
     },
-    /** Players who join one after another. */
-    async crowd(count, request = {}) {
+    /** Players who join one after another. `helloOf` gives what each one's `hello` has besides. */
+    async crowd(count, request = {}, helloOf = undefined) {
       const players = [];
-      for (let index = 0; index < count; index++) players.push(await zone.join(`player ${index}`, request));
+      for (let index = 0; index < count; index++) {
+        const player = await zone.join(`player ${index}`, request);
+        players.push(player);
+        if (!helloOf) continue;
+        Object.assign(player.hello, helloOf(index));
+        player.resume();
+        await zone.tick();
+      }
       return players;
     },
   };

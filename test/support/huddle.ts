@@ -8,15 +8,16 @@ const STRIDE_CM = 50;
 /**
  * A square of monsters who each step 50 cm in every other tick, as the benchmark's players do, and a few players among
  * them. An object's `z` is the tick of its last step. `extras` more players walk with them, and only count their bytes.
+ * `hello` is what every player's own has besides.
  */
-export async function huddle({ monsters = 0, extras = 0, watchers = 1, sideCm = 5000, level = {}, hooks } = {}) {
+export async function huddle({ monsters = 0, extras = 0, watchers = 1, sideCm = 5000, level = {}, hooks, hello } = {}) {
   const random = seededRandom(3);
   const anywhere = () => ({ x: Math.floor(random() * sideCm), y: Math.floor(random() * sideCm), yaw: 360 * random() });
   const bounds = { min: { x: 0, y: 0 }, max: { x: sideCm, y: sideCm } };
   const spawns = [{ x: Math.floor(sideCm / 2), y: Math.floor(sideCm / 2) }];
   const kit = fixture({ level: { capacity: 5000, bounds, spawns, ...level }, hooks });
   const { zone, act } = kit;
-  const players = await kit.crowd(watchers);
+  const players = await kit.crowd(watchers, {}, hello && (() => hello));
   const meters = players.map((player) => {
     const meter = { bytes: 0 };
     const frame = player.frame.bind(player);
@@ -26,7 +27,7 @@ export async function huddle({ monsters = 0, extras = 0, watchers = 1, sideCm = 
     };
     return meter;
   });
-  for (let index = 0; index < extras; index++) meters.push(connectMeter(zone));
+  for (let index = 0; index < extras; index++) meters.push(connectMeter(zone, hello));
   await zone.tick(2);
   const room = kit.rooms.get(0);
   const walkers = await act(() => {
@@ -82,7 +83,7 @@ export async function huddle({ monsters = 0, extras = 0, watchers = 1, sideCm = 
   return result;
 }
 
-function connectMeter(zone) {
+function connectMeter(zone, hello) {
   const meter = {
     bytes: 0,
     frame(bytes) {
@@ -91,7 +92,7 @@ function connectMeter(zone) {
     closed() {},
   };
   const link = zone.network.connect((connection) => zone.core.createSession(connection), meter);
-  link.receive(encode(ClientPacketSchema, { kind: { case: "hello", value: {} } }));
+  link.receive(encode(ClientPacketSchema, { kind: { case: "hello", value: { readsAbsoluteRows: true, ...hello } } }));
   link.receive(encode(ClientPacketSchema, { kind: { case: "join", value: { levelType: 1 } } }));
   return meter;
 }

@@ -24,7 +24,12 @@ export function auditViews(room, { viewOf, isShown, totals, fail }) {
     const inSight = ({ cell }) => Math.abs(cell.x - avatar.cell.x) <= 1 && Math.abs(cell.y - avatar.cell.y) <= 1;
     const visible = [...scene.objects.values()].filter((object) => inSight(object) && isShown(object, avatar));
     if (objects.size !== visible.length) return `sees ${objects.size} objects of ${visible.length}`;
-    const nearCm = visible.map((object) => distanceCm(object, avatar)).sort((a, b) => a - b)[NEAREST] ?? Infinity;
+    const circle = replicator.pacer?.views.get(avatar.viewer)?.circle;
+    // A client that is not paced is due everything.
+    const nearCm =
+      (circle && visible.map((each) => distanceCm(each, circle)).sort((a, b) => a - b)[NEAREST]) ?? Infinity;
+    const radiusCm = Math.sqrt(circle?.nearSquared ?? Infinity);
+    if (circle && distanceCm(avatar, circle) > radiusCm / 2 + TIE_CM) return "is far from the middle of its circle";
     for (const object of visible) {
       const seen = objects.get(object.id);
       if (!seen) return `does not see object ${object.id}`;
@@ -34,7 +39,8 @@ export function auditViews(room, { viewOf, isShown, totals, fail }) {
       if (place < 0) return `has object ${object.id} as it never was, or as it was before`;
       places.set(seen, place);
       const isLate = past[place] !== past.at(-1);
-      const isDue = object === avatar || avatar.focus?.has(object.id) || distanceCm(object, avatar) < nearCm - TIE_CM;
+      const isNear = distanceCm(object, circle ?? avatar) < Math.max(nearCm, radiusCm) - TIE_CM;
+      const isDue = object === avatar || avatar.focus?.has(object.id) || isNear;
       if (isDue && isLate) return `is late on object ${object.id}, which is near or in focus`;
       totals.exact += Number(!!isDue);
       totals.late += Number(isLate);

@@ -237,6 +237,24 @@ test("sends and publishes from one reused chunk reach those subscribed at the ca
   expect(outside.heard).toEqual(["c", "e", "end"]);
 });
 
+test("multicasts keep their order with other frames, and skip a closed client whose slot is in use again", async () => {
+  const { listener, connect } = await listen();
+  const [first, gone, last] = [await connect(), await connect(), await connect()];
+  gone.connection.close(CloseCode.KICKED);
+  await gone.closed;
+  const newcomer = await connect();
+  const chunk = Buffer.alloc(1);
+  listener.multicast([last.connection, gone.connection, first.connection], chunk.fill("a"));
+  listener.multicast([last.connection], chunk.fill("b"));
+  last.connection.send(chunk.fill("c"));
+  listener.multicast([first.connection, last.connection], chunk.fill("d"));
+  // Nothing follows the last one, so only the end of the batch can send it.
+  while (last.heard.length < 4) await once(last.socket, "message");
+  await Promise.all([first.echo("end"), newcomer.echo("end")]);
+  expect(newcomer.connection.slot).toBe(gone.connection.slot);
+  expect([first, last, newcomer].map(({ heard }) => heard.join(" "))).toEqual(["a d end", "a b c d", "end"]);
+});
+
 test("a client that answers pings stays, and one that does not is closed as a dead link", async () => {
   const { clock, connect } = await listen({ limits: { deadLinkMs: 3000 } });
   const [alive, dead] = [await connect(), await connect("", { autoPong: false })];

@@ -26,8 +26,6 @@ typedef struct {
 typedef struct {
   Pose pose;
   int64_t sent_us;
-  // In a huddle, a bit for each probe of which the player was not among the nearest 40.
-  uint64_t far_from[MOST_PROBES / 64];
 } Step;
 
 // Another player or a monster, as one client has been told of them.
@@ -55,6 +53,8 @@ typedef struct Player {
   struct Player *next_due;
   Pose pose;
   Step steps[STEPS];
+  // In a huddle, for each probe, a bit for each step at which the player was not among its nearest 40.
+  uint64_t far_steps[MOST_PROBES];
   // Zoneline's requests: the login's number, the last ID sent, and when each was sent, or 0 once it is answered.
   uint64_t session;
   uint32_t last_request;
@@ -121,7 +121,7 @@ void send_due_moves(void);
 
 // neighbours.c
 void start_neighbours(int player_count);
-void mark_near_probes(const Player *, Step *);
+void mark_near_probes(Player *);
 int nearest_to(const Player *);
 
 // probe.c
@@ -136,4 +136,4 @@ void take_seat(Player *, Pose);
 // zoneline.c
 void send_request(Player *);
 
-extern const Protocol zoneline_protocol, colyseus_protocol, floor_protocol;
+extern const Protocol zoneline_protocol, differences_protocol, colyseus_protocol, floor_protocol;

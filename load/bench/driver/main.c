@@ -1,4 +1,4 @@
-// usage: driver zoneline|colyseus|floor ws|wss PORT SERVER_PID MIN_CM MAX_CM walk|cast|huddle|siege|avoid-pillars|request
+// usage: driver zoneline|differences|colyseus|floor ws|wss PORT SERVER_PID MIN_CM MAX_CM walk|cast|huddle|siege|avoid-pillars|request
 // It reads commands, one a line, and ends with its input:
 //   join PATH PROBE           connects one more player, who is a probe if PROBE is 1
 //   wait                      prints a line of JSON once nobody is still joining
@@ -118,8 +118,9 @@ static void obey(const char *command) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 8) fail("usage: driver zoneline|colyseus|floor ws|wss PORT SERVER_PID MIN_CM MAX_CM TASK");
+  if (argc != 8) fail("usage: driver zoneline|differences|colyseus|floor ws|wss PORT SERVER_PID MIN_CM MAX_CM TASK");
   if (strcmp(argv[1], "zoneline") == 0) protocol = &zoneline_protocol;
+  else if (strcmp(argv[1], "differences") == 0) protocol = &differences_protocol;
   else if (strcmp(argv[1], "colyseus") == 0) protocol = &colyseus_protocol;
   else protocol = &floor_protocol;
   if (strcmp(argv[2], "wss") == 0) use_tls();

@@ -2,7 +2,6 @@
 #include "driver.h"
 
 #include <float.h>
-#include <string.h>
 
 enum { NEAREST = 40 };
 
@@ -52,12 +51,13 @@ void start_neighbours(int player_count) {
   for (int probe = 0; probe < probe_count; probe++) measure_reach(probe);
 }
 
-void mark_near_probes(const Player *player, Step *step) {
+void mark_near_probes(Player *player) {
   place(player);
   if (player->probe) measure_reach(player->probe_number);
-  memset(step->far_from, 0, sizeof step->far_from);
+  int step = player->pose.z;
   for (int probe = 0; probe < probe_count; probe++) {
-    step->far_from[probe / 64] |= (uint64_t)(distance(player->index, probes[probe]) > reaches[probe]) << probe % 64;
+    uint64_t is_far = distance(player->index, probes[probe]) > reaches[probe];
+    player->far_steps[probe] = (player->far_steps[probe] & ~(1ull << step)) | is_far << step;
   }
 }
 

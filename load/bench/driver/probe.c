@@ -51,13 +51,12 @@ void saw_move(Player *player, Sighting *seen) {
   if (memcmp(&steps[step].pose, &seen->pose, sizeof(Pose))) faults.mismatches++;
 
   // A move that a later one overtook waited until now, and counts too.
-  for (int64_t seen_us = now_us(); seen->last_step != step;) {
+  int64_t seen_us = now_us(), longest_us = seen_us - steps[(seen->last_step + 1) % STEPS].sent_us;
+  if (longest_us > traffic.stalest_us) traffic.stalest_us = longest_us;
+  uint64_t far_steps = players[seen->player].far_steps[player->probe_number];
+  while (seen->last_step != step) {
     seen->last_step = (seen->last_step + 1) % STEPS;
-    const Step *made = &steps[seen->last_step];
-    int64_t waited_us = seen_us - made->sent_us;
     traffic.moves_seen++;
-    if (waited_us > traffic.stalest_us) traffic.stalest_us = waited_us;
-    if (made->far_from[player->probe_number / 64] >> player->probe_number % 64 & 1) continue;
-    count_latency(traffic.latencies, waited_us);
+    if (!(far_steps >> seen->last_step & 1)) count_latency(traffic.latencies, seen_us - steps[seen->last_step].sent_us);
   }
 }

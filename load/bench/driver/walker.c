@@ -50,7 +50,7 @@ static void move(Player *player) {
   advance(&player->pose);
   player->steps[player->pose.z] = (Step){.pose = player->pose, .sent_us = now_us()};
   send_message(player, message, protocol->write_move(player, message));
-  if (is_huddle) mark_near_probes(player, &player->steps[player->pose.z]);
+  if (is_huddle) mark_near_probes(player);
 }
 
 // Multiplying by a number coprime to 1,000 gives each player one millisecond of the second, far from their neighbours'.

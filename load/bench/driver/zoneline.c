@@ -8,10 +8,10 @@ enum { CLIENT_HELLO = 1, CLIENT_JOIN = 2, CLIENT_MOVE = 4, CLIENT_GAME = 6, CLIE
 enum { SERVER_JOINED = 2, SERVER_TICK = 4, SERVER_GAME = 6, SERVER_CORRECTION = 9, SERVER_REFUSED = 10 };
 enum { SERVER_WELCOME = 1, SERVER_REPLY = 14, WELCOME_SESSION = 7, REPLY_ID = 1, REPLY_FAILURE = 3 };
 enum { REQUEST_ID = 1, REQUEST_HANDLER = 3, REQUEST_SESSION = 5, REQUEST_ANSWERED_BELOW = 7 };
-enum { HELLO_NAME = 1, JOIN_LEVEL_TYPE = 1, JOINED_VISIT = 3 };
+enum { HELLO_NAME = 1, HELLO_READS_ABSOLUTE_ROWS = 7, JOIN_LEVEL_TYPE = 1, JOINED_VISIT = 3 };
 enum { MOVE_POS_INFO = 1, MOVE_LAST_CORRECTION = 2, MOVE_VISIT = 3 };
 enum { GAME_PAYLOAD = 1, GAME_VISIT = 3, REQUEST_CAST = 1, CAST_TARGET_ID = 1, EVENT_HIT = 1 };
-enum { TICK_SPAWNS = 2, TICK_SLOTS = 4, TICK_DX, TICK_DY, TICK_DZ, TICK_DYAW };
+enum { TICK_SPAWNS = 2, TICK_SLOTS = 4, TICK_DX, TICK_DY, TICK_DZ, TICK_DYAW, TICK_ABSOLUTE_ROWS = 11, TICK_ORIGIN };
 enum { OBJECT_POS_INFO = 2, OBJECT_NAME = 6, OBJECT_SLOT = 7 };
 enum { POS_X = 1, POS_Y, POS_Z, POS_YAW, FIELDS = 16 };
 
@@ -50,26 +50,35 @@ static void read_fields(Bytes message, Field fields[FIELDS]) {
   }
 }
 
+static Pose read_pose(Bytes message) {
+  Field pos[FIELDS] = {0};
+  read_fields(message, pos);
+  return (Pose){from_zigzag(pos[POS_X].value), from_zigzag(pos[POS_Y].value), from_zigzag(pos[POS_Z].value),
+                from_zigzag(pos[POS_YAW].value)};
+}
+
 static void read_spawn(Player *player, Bytes message) {
-  Field object[FIELDS] = {0}, pos[FIELDS] = {0};
+  Field object[FIELDS] = {0};
   read_fields(message, object);
-  read_fields(object[OBJECT_POS_INFO].bytes, pos);
   Sighting *seen = sighting(player, object[OBJECT_SLOT].value);
   seen->player = player_named(object[OBJECT_NAME].bytes);
-  seen->pose = (Pose){from_zigzag(pos[POS_X].value), from_zigzag(pos[POS_Y].value), from_zigzag(pos[POS_Z].value),
-                      from_zigzag(pos[POS_YAW].value)};
+  seen->pose = read_pose(object[OBJECT_POS_INFO].bytes);
   saw_spawn(player, seen);
 }
 
 static void read_tick(Player *player, Bytes message) {
   Bytes columns[FIELDS] = {0};
+  uint64_t absolute_rows = 0;
   while (message.at < message.end) {
     Field field = take_field(&message);
     if (field.number == TICK_SPAWNS) read_spawn(player, field.bytes);
+    else if (field.number == TICK_ABSOLUTE_ROWS) absolute_rows = field.value;
     else if (field.number < FIELDS) columns[field.number] = field.bytes;
   }
-  while (columns[TICK_SLOTS].at != columns[TICK_SLOTS].end) {
+  Pose origin = read_pose(columns[TICK_ORIGIN]);
+  for (uint64_t row = 0; columns[TICK_SLOTS].at != columns[TICK_SLOTS].end; row++) {
     Sighting *seen = sighting(player, take_varint(&columns[TICK_SLOTS]));
+    if (row < absolute_rows) seen->pose = origin;
     seen->pose.x += from_zigzag(take_varint(&columns[TICK_DX]));
     seen->pose.y += from_zigzag(take_varint(&columns[TICK_DY]));
     seen->pose.z += from_zigzag(take_varint(&columns[TICK_DZ]));
@@ -131,7 +140,9 @@ static uint8_t *wrap(uint8_t *start, int field, uint8_t *end) {
 static void opened(Player *player) {
   uint8_t packet[32];
   uint8_t *name_end = packet + 4 + sprintf((char *)packet + 4, "%d", player->index);
-  send_message(player, packet, wrap(packet, CLIENT_HELLO, wrap(packet + 2, HELLO_NAME, name_end)));
+  uint8_t *hello_end = wrap(packet + 2, HELLO_NAME, name_end);
+  if (protocol == &zoneline_protocol) hello_end = write_number(hello_end, HELLO_READS_ABSOLUTE_ROWS, 1);
+  send_message(player, packet, wrap(packet, CLIENT_HELLO, hello_end));
   send_message(player, packet, wrap(packet, CLIENT_JOIN, write_number(packet + 2, JOIN_LEVEL_TYPE, 1)));
 }
 
@@ -165,6 +176,9 @@ void send_request(Player *player) {
 }
 
 const Protocol zoneline_protocol = {opened, received, write_move, write_cast};
+
+// A client that cannot read absolute rows.
+const Protocol differences_protocol = {opened, received, write_move, write_cast};
 
 // The floor gets the same moves, and has nothing to say about them.
 static void sit_anywhere(Player *player) { take_seat(player, (Pose){0}); }

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, test } from "vitest";
+import { absoluteRows } from "./scenarios/absolute-rows.js";
 import { awaiting } from "./scenarios/awaiting.js";
 import { bodies } from "./scenarios/bodies.js";
 import { characters } from "./scenarios/characters.js";
@@ -40,6 +41,7 @@ describe.each(clients)("the %s client", (client) => {
     drives,
     slowObjects,
     crowds,
+    absoluteRows,
     faults,
     stalls,
     redirects,

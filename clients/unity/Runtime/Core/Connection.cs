@@ -217,6 +217,7 @@ namespace Zoneline
                 hello.Name = options.Name ?? "";
                 hello.GameVersion = options.GameVersion ?? "";
                 hello.ProtocolVersion = ProtocolVersion;
+                hello.ReadsAbsoluteRows = true;
                 reason = CloseReason.Unreachable;
                 link = new Link(platform.OpenTransport(url), hello, platform.NowMs, this);
             }

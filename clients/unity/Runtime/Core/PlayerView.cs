@@ -57,6 +57,7 @@ namespace Zoneline
             foreach (StateChange change in tick.States)
             {
                 ZoneObject changed = InSlot(change.Slot);
+                if (SameBytes(changed.State, change.State)) continue;
                 changed.State = change.State;
                 events.dispatcher.Raise(events.stateChanged, changed);
             }
@@ -93,8 +94,9 @@ namespace Zoneline
         void Move(Tick tick, int row)
         {
             ZoneObject moved = InSlot(tick.Slots[row]);
-            ZonePose from = moved.Pose;
-            moved.Pose = new ZonePose
+            ZonePose was = moved.Pose;
+            ZonePose from = row < tick.AbsoluteRows ? ZonePose.Of(tick.Origin) : was;
+            var to = new ZonePose
             {
                 X = Step(from.X, tick.Dx, row),
                 Y = Step(from.Y, tick.Dy, row),
@@ -102,6 +104,10 @@ namespace Zoneline
                 Yaw = Step(from.Yaw, tick.Dyaw, row),
                 Animation = (ushort)Step(from.Animation, tick.Danimation, row),
             };
+            // In a crowd, a tick may repeat what this client already has.
+            bool isInPlace = to.X == was.X && to.Y == was.Y && to.Z == was.Z;
+            if (isInPlace && to.Yaw == was.Yaw && to.Animation == was.Animation) return;
+            moved.Pose = to;
             interpolator.Moved(moved, tick.ServerTimeMs);
             if (moved.Id == SelfId) mover.Follow(moved.Pose);
             events.dispatcher.Raise(events.moved, moved);
@@ -110,6 +116,17 @@ namespace Zoneline
         // The server's differences wrap at 32 bits, so the sum must wrap too. A tick omits a column that is all zeros.
         static int Step(double from, List<int> column, int row) =>
             unchecked((int)from + (row < column.Count ? column[row] : 0));
+
+        // LINQ's SequenceEqual would allocate.
+        static bool SameBytes(byte[] a, byte[] b)
+        {
+            if (a.Length != b.Length) return false;
+            for (int index = 0; index < a.Length; index++)
+            {
+                if (a[index] != b[index]) return false;
+            }
+            return true;
+        }
 
         ZoneObject InSlot(uint slot)
         {

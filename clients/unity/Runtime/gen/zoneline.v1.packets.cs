@@ -413,6 +413,8 @@ namespace Zoneline.V1
         /// <summary>For both versions, absent means current.</summary>
         public uint ProtocolVersion;
         public string GameVersion = "";
+        /// <summary>The client reads a tick's `absolute_rows`, so in a crowd it can share frames with its neighbours.</summary>
+        public bool ReadsAbsoluteRows;
 
         string global::Zoneline.Wire.INamedMessage.FullName => "zoneline.v1.Hello";
 
@@ -424,6 +426,7 @@ namespace Zoneline.V1
             Ticket = "";
             ProtocolVersion = default(uint);
             GameVersion = "";
+            ReadsAbsoluteRows = default(bool);
         }
 
         void global::Zoneline.Wire.IMessage.ReadFields(ref global::Zoneline.Wire.WireReader reader)
@@ -438,6 +441,7 @@ namespace Zoneline.V1
                     case 34: Ticket = reader.ReadString(); break;
                     case 40: ProtocolVersion = reader.ReadUInt32(); break;
                     case 50: GameVersion = reader.ReadString(); break;
+                    case 56: ReadsAbsoluteRows = reader.ReadBool(); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -451,6 +455,7 @@ namespace Zoneline.V1
             if (Ticket != null && Ticket.Length > 0) writer.Tag(34).WriteString(Ticket);
             if (ProtocolVersion != 0) writer.Tag(40).WriteUInt32(ProtocolVersion);
             if (GameVersion != null && GameVersion.Length > 0) writer.Tag(50).WriteString(GameVersion);
+            if (ReadsAbsoluteRows) writer.Tag(56).WriteBool(ReadsAbsoluteRows);
         }
     }
 

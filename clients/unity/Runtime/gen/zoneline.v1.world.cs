@@ -180,9 +180,16 @@ namespace Zoneline.V1
         public readonly global::System.Collections.Generic.List<int> Dyaw = new global::System.Collections.Generic.List<int>();
         public readonly global::System.Collections.Generic.List<int> Danimation = new global::System.Collections.Generic.List<int>();
         public readonly global::System.Collections.Generic.List<global::Zoneline.V1.StateChange> States = new global::System.Collections.Generic.List<global::Zoneline.V1.StateChange>();
+        /// <summary>
+        /// This many rows, from the first, are added to `origin` and not to the object's last position.
+        /// Always 0 for a client that has not set `reads_absolute_rows`.
+        /// </summary>
+        public uint AbsoluteRows;
+        public global::Zoneline.V1.PosInfo Origin;
 
         private global::Zoneline.Wire.MessagePool<global::Zoneline.V1.ObjectInfo> poolSpawns;
         private global::Zoneline.Wire.MessagePool<global::Zoneline.V1.StateChange> poolStates;
+        private global::Zoneline.V1.PosInfo spareOrigin;
 
         string global::Zoneline.Wire.INamedMessage.FullName => "zoneline.v1.Tick";
 
@@ -200,6 +207,8 @@ namespace Zoneline.V1
             Danimation.Clear();
             States.Clear();
             poolStates.ReleaseAll();
+            AbsoluteRows = default(uint);
+            Origin = null;
         }
 
         void global::Zoneline.Wire.IMessage.ReadFields(ref global::Zoneline.Wire.WireReader reader)
@@ -267,6 +276,8 @@ namespace Zoneline.V1
                         break;
                     }
                     case 82: States.Add(reader.ReadMessage(poolStates.Take() ?? poolStates.Keep(new global::Zoneline.V1.StateChange()))); break;
+                    case 88: AbsoluteRows = reader.ReadUInt32(); break;
+                    case 98: Origin = reader.ReadMessage(Origin ?? (spareOrigin == null ? spareOrigin = new global::Zoneline.V1.PosInfo() : global::Zoneline.Wire.Messages.Clear(spareOrigin))); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -319,6 +330,8 @@ namespace Zoneline.V1
                 writer.Leave(start);
             }
             foreach (var item in States) writer.Tag(82).WriteMessage(item);
+            if (AbsoluteRows != 0) writer.Tag(88).WriteUInt32(AbsoluteRows);
+            if (Origin != null) writer.Tag(98).WriteMessage(Origin);
         }
     }
 }

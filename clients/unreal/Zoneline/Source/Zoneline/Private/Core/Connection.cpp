@@ -83,6 +83,7 @@ void Connection::dial(std::string url, std::string resume_key, std::string ticke
   hello_.name = options_.name;
   hello_.game_version = options_.game_version;
   hello_.protocol_version = kProtocolVersion;
+  hello_.reads_absolute_rows = true;
   hello_.resume_key = std::move(resume_key);
   hello_.ticket = std::move(ticket);
 

@@ -13,6 +13,10 @@ void add_step(double& value, std::uint32_t step) {
   value = static_cast<std::int32_t>(static_cast<std::uint32_t>(static_cast<std::int32_t>(value)) + step);
 }
 
+bool is_same(const Pose& a, const Pose& b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z && a.yaw == b.yaw && a.animation == b.animation;
+}
+
 }  // namespace
 
 void PlayerView::welcome() {
@@ -83,11 +87,15 @@ bool PlayerView::spawn(const v1::ObjectInfo& info) {
 bool PlayerView::move(const v1::Tick& tick, std::size_t row) {
   Object* object = in_slot(tick.slots[row]);
   if (!object) return false;
-  add_step(object->pose.x, step_in(tick.dx, row));
-  add_step(object->pose.y, step_in(tick.dy, row));
-  add_step(object->pose.z, step_in(tick.dz, row));
-  add_step(object->pose.yaw, step_in(tick.dyaw, row));
-  object->pose.animation += step_in(tick.danimation, row);
+  Pose to = row < tick.absolute_rows ? Pose::from(*tick.origin) : object->pose;
+  add_step(to.x, step_in(tick.dx, row));
+  add_step(to.y, step_in(tick.dy, row));
+  add_step(to.z, step_in(tick.dz, row));
+  add_step(to.yaw, step_in(tick.dyaw, row));
+  to.animation += step_in(tick.danimation, row);
+  // In a crowd, a tick may repeat what this client already has.
+  if (is_same(to, object->pose)) return true;
+  object->pose = to;
   interpolator_.moved(*object, static_cast<double>(tick.server_time_ms));
   if (object->id == self_id_) mover_.follow(object->pose);
   listener_.on_move(*object);
@@ -97,6 +105,7 @@ bool PlayerView::move(const v1::Tick& tick, std::size_t row) {
 bool PlayerView::change_state(const v1::StateChange& change) {
   Object* object = in_slot(change.slot);
   if (!object) return false;
+  if (object->state == change.state) return true;
   object->state = change.state;
   listener_.on_state(*object);
   return true;

@@ -229,6 +229,8 @@ struct Hello {
   /// For both versions, absent means current.
   ::std::uint32_t protocol_version{};
   ::std::string game_version;
+  /// The client reads a tick's `absolute_rows`, so in a crowd it can share frames with its neighbours.
+  bool reads_absolute_rows{};
 
   static constexpr const char* kFullName = "zoneline.v1.Hello";
   void ClearFields();
@@ -839,6 +841,7 @@ inline void Hello::ClearFields() {
   ticket.clear();
   protocol_version = {};
   game_version.clear();
+  reads_absolute_rows = {};
 }
 
 inline void Hello::ReadFields(::zoneline::wire::Reader& fromWire) {
@@ -850,6 +853,7 @@ inline void Hello::ReadFields(::zoneline::wire::Reader& fromWire) {
       case 34u: ::zoneline::wire::Delimited::read(fromWire, ticket); break;
       case 40u: ::zoneline::wire::Varint::read(fromWire, protocol_version); break;
       case 50u: ::zoneline::wire::Delimited::read(fromWire, game_version); break;
+      case 56u: ::zoneline::wire::Varint::read(fromWire, reads_absolute_rows); break;
       default: fromWire.skip(wireTag);
     }
   }
@@ -862,6 +866,7 @@ inline void Hello::WriteFields(::zoneline::wire::Writer& toWire) const {
   ::zoneline::wire::write_unless_default<::zoneline::wire::Delimited>(toWire, 34u, ticket);
   ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 40u, protocol_version);
   ::zoneline::wire::write_unless_default<::zoneline::wire::Delimited>(toWire, 50u, game_version);
+  ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 56u, reads_absolute_rows);
 }
 
 inline void Welcome::ClearFields() {

@@ -86,6 +86,10 @@ struct Tick {
   ::std::vector<::std::int32_t> dyaw;
   ::std::vector<::std::int32_t> danimation;
   ::zoneline::wire::List<::zoneline::v1::StateChange> states;
+  /// This many rows, from the first, are added to `origin` and not to the object's last position.
+  /// Always 0 for a client that has not set `reads_absolute_rows`.
+  ::std::uint32_t absolute_rows{};
+  ::zoneline::wire::Box<::zoneline::v1::PosInfo> origin;
 
   static constexpr const char* kFullName = "zoneline.v1.Tick";
   void ClearFields();
@@ -191,6 +195,8 @@ inline void Tick::ClearFields() {
   dyaw.clear();
   danimation.clear();
   states.clear();
+  absolute_rows = {};
+  origin.reset();
 }
 
 inline void Tick::ReadFields(::zoneline::wire::Reader& fromWire) {
@@ -213,6 +219,8 @@ inline void Tick::ReadFields(::zoneline::wire::Reader& fromWire) {
       case 72u: ::zoneline::wire::read_element<::zoneline::wire::Zigzag>(fromWire, danimation); break;
       case 74u: ::zoneline::wire::read_packed<::zoneline::wire::Zigzag>(fromWire, danimation); break;
       case 82u: ::zoneline::wire::Delimited::read(fromWire, states.add()); break;
+      case 88u: ::zoneline::wire::Varint::read(fromWire, absolute_rows); break;
+      case 98u: ::zoneline::wire::Delimited::read(fromWire, origin); break;
       default: fromWire.skip(wireTag);
     }
   }
@@ -229,6 +237,8 @@ inline void Tick::WriteFields(::zoneline::wire::Writer& toWire) const {
   ::zoneline::wire::write_packed<::zoneline::wire::Zigzag>(toWire, 66u, dyaw);
   ::zoneline::wire::write_packed<::zoneline::wire::Zigzag>(toWire, 74u, danimation);
   ::zoneline::wire::write_each<::zoneline::wire::Delimited>(toWire, 82u, states);
+  ::zoneline::wire::write_unless_default<::zoneline::wire::Varint>(toWire, 88u, absolute_rows);
+  ::zoneline::wire::write_if_present<::zoneline::wire::Delimited>(toWire, 98u, origin);
 }
 
 }  // namespace zoneline::v1
