@@ -1,7 +1,7 @@
 import { driverGaveOut, holds, isCalm, type Sample, serverShare, verdictOf } from "./sample.js";
 import { MOST_PLAYERS } from "./workloads.js";
 
-const GROWTH = 1.1;
+const GROWTH = 1.05;
 
 /**
  * Below this share of a core, steps are longer, up to a doubling. Each is the most that stays below it even if the
