@@ -11,7 +11,7 @@ const LIGHT_LOAD = 0.55;
 const MOST_GROWTH = 2;
 
 /** A size fails after two calm runs that do not hold, or after this many of any kind. */
-const MOST_TRIES = 5;
+const MOST_TRIES = 15;
 
 /** Whole channels. */
 const STEP = 30;
