@@ -112,8 +112,8 @@ describe("the search for capacity", () => {
       let count = 0;
       return async (players) => sample({ players, ...(++count <= runs && { p99Ms: 200, stolenShare: 0.2 }) });
     };
-    expect((await findCapacity(990, disturbedFor(4))).failedAt).toBeGreaterThan(MOST_PLAYERS);
-    expect((await findCapacity(990, disturbedFor(5))).failedAt).toBe(990);
+    expect((await findCapacity(990, disturbedFor(14))).failedAt).toBeGreaterThan(MOST_PLAYERS);
+    expect((await findCapacity(990, disturbedFor(15))).failedAt).toBe(990);
   });
 
   it("does not take an invalid run for the server's limit", async () => {
