@@ -1,13 +1,17 @@
 import type { Pose } from "../game/game.js";
-import { encodeState } from "./change-table.js";
+import { ChangeTable } from "./change-table.js";
 import type { Entity } from "./entity.js";
 import { grown } from "./grown.js";
 
 /** However small the budget, the far turns go round in this time. So no change waits for a minute. */
 const LONGEST_LAP_MS = 50_000;
 
-/** A guess, which `Spending` corrects by what the turns really come to. */
+/** A guess, which `Allowance` corrects by what the turns really come to. */
 const ROW_BYTES = 9;
+
+// An object's flags. One that has its far turn has neither, since that turn brings everyone up to date on it.
+export const CHANGED_NOW = 1;
+const WAITS = 2;
 
 export interface Version extends Pose {
   /** How many times the state had changed since the object's last far turn. */
@@ -18,30 +22,26 @@ export interface Version extends Pose {
 export class Waiting {
   hasMoved = false;
   stateChanges = 0;
-  /** Whether its far turn is in this tick. */
-  hasTurn = false;
   /** The versions before the latest that clients may have. The first is the one from its last far turn. */
   readonly versions: Version[] = [];
 
   constructor(readonly object: Entity) {}
-
-  /** About what it takes to send. */
-  get bytes(): number {
-    return (this.hasMoved ? ROW_BYTES : 0) + (this.stateChanges > 0 ? encodeState(this.object).length : 0);
-  }
 }
 
 /** The changes that clients over their budget have yet to get. Far turns go round the slots, and each sends one object to everyone. */
 export class Backlog {
   waitingCount = 0;
   readonly bySlot: (Waiting | undefined)[] = [];
-  // By slot, for `HeldVersions`. Flat arrays stay in the processor's cache.
+  /** Each waiting object as it is now, with a row if it has moved and its state if that has changed. */
+  readonly latest = new ChangeTable();
+  // By slot. Flat arrays stay in the processor's cache.
+  flags = new Uint8Array(0);
   versionCounts = new Uint16Array(0);
   /** 1 if some client may have the latest version. If none has, the next change replaces it. */
   isLatestHeld = new Uint8Array(0);
 
   /** Those that have their far turn in this tick. */
-  turns: Waiting[] = [];
+  turns: Entity[] = [];
   turnBytes = 0;
   private lastTurn = -1;
   /** What a large turn has overdrawn is taken from the next ticks. */
@@ -55,6 +55,7 @@ export class Backlog {
     if (slots <= this.versionCounts.length) return;
     this.versionCounts = grown(this.versionCounts, new Uint16Array(Math.ceil(1.5 * slots)));
     this.isLatestHeld = grown(this.isLatestHeld, new Uint8Array(this.versionCounts.length));
+    this.flags = grown(this.flags, new Uint8Array(this.versionCounts.length));
   }
 
   objects(): Entity[] {
@@ -64,6 +65,11 @@ export class Backlog {
   of(object: Entity): Waiting | undefined {
     const waiting = this.bySlot[object.slot];
     return waiting?.object === object ? waiting : undefined;
+  }
+
+  /** About what it takes to send. */
+  bytesOf({ hasMoved, object }: Waiting): number {
+    return (hasMoved ? ROW_BYTES : 0) + this.latest.stateBytesOf(object.slot);
   }
 
   /** Call it before the change is marked as sent. */
@@ -81,13 +87,19 @@ export class Backlog {
     }
     this.isLatestHeld[slot] = 0;
     waiting.hasMoved ||= object.hasMoved;
-    if (object.stateBytes !== object.sentStateBytes) waiting.stateChanges++;
+    this.flags[slot] = WAITS | CHANGED_NOW;
+    this.latest.setPose(object, waiting.hasMoved);
+    if (object.stateBytes !== object.sentStateBytes) {
+      waiting.stateChanges++;
+      this.latest.setState(slot, object.stateBytes);
+    } else if (isNew) this.latest.setState(slot, undefined);
   }
 
   remove({ slot }: Entity): void {
     if (!this.bySlot[slot]) return;
     this.bySlot[slot] = undefined;
     this.versionCounts[slot] = 0;
+    this.flags[slot] = 0;
     this.waitingCount--;
   }
 
@@ -103,10 +115,16 @@ export class Backlog {
       this.overdueSlots = Math.max(0, this.overdueSlots - 1);
       const waiting = this.bySlot[this.lastTurn];
       if (!waiting) continue;
-      waiting.hasTurn = true;
-      this.turns.push(waiting);
-      this.turnBytes += waiting.bytes;
+      this.flags[this.lastTurn] = 0;
+      this.turns.push(waiting.object);
+      this.turnBytes += this.bytesOf(waiting);
     }
     this.overdrawnBytes = Math.max(0, this.turnBytes - bytes);
+  }
+
+  endTick(): void {
+    const { flags } = this;
+    for (const object of this.turns) this.remove(object);
+    for (let slot = 0; slot < this.bySlot.length; slot++) (flags[slot] as number) &= WAITS;
   }
 }

@@ -1,11 +1,10 @@
 import type { Pose } from "../game/game.js";
-import { TickSchema } from "../gen/zoneline/v1/world_pb.js";
-import { encodeFast } from "../transport/message-encoder.js";
-import { MAX_VARINT_BYTES, writeAll, writeVarint, zigzag } from "../transport/wire.js";
+import { StateChangeSchema, TickSchema } from "../gen/zoneline/v1/world_pb.js";
+import { MAX_VARINT_BYTES, tagOf, varintBytes, writeTagged } from "../transport/wire.js";
 import { grown } from "./grown.js";
-import { type Changes, COLUMNS, type Scratch } from "./scratch.js";
+import { type Changes, COLUMNS, copyWords, type Scratch, WORD_BYTES } from "./scratch.js";
 
-// Moves are nearly all that a server sends, so they are written directly, and tested against protobuf-es.
+// Moves and states are nearly all that a server sends, so they are written directly, and tested against protobuf-es.
 
 export interface Changed extends Pose {
   readonly slot: number;
@@ -16,94 +15,112 @@ export interface Changed extends Pose {
   readonly sentAnimation: number;
   readonly stateBytes: Uint8Array;
   readonly sentStateBytes: Uint8Array;
-  stateChange?: Uint8Array | undefined;
 }
 
-// An entry starts with a number for each column. These are where its other numbers are.
-/** A bit for each column that is not zero. An entry with no bits has no row. */
-const USED = COLUMNS;
-const STATE_START = COLUMNS + 1;
-const STATE_END = COLUMNS + 2;
-const GENERATION = COLUMNS + 3;
-const ENTRY_NUMBERS = COLUMNS + 4;
+// An entry starts with the five parts of a pose. These are where its other numbers are.
+const HAS_ROW = 5;
+const STATE_START = 6;
+const STATE_BYTES = 7;
+const ENTRY_NUMBERS = 8;
 
-/** States are copied this many bytes at a time. The next copy overwrites what was too much. */
-const COPY_BYTES = 4;
+const STATES_TAG = tagOf(TickSchema.field.states);
+const SLOT_TAG = tagOf(StateChangeSchema.field.slot);
+const STATE_TAG = tagOf(StateChangeSchema.field.state);
 
-/** The object's state, as one of a tick's `states`. */
-export function encodeState(object: Changed): Uint8Array {
-  object.stateChange ??= encodeFast(TickSchema, { states: [{ slot: object.slot, state: object.stateBytes }] });
-  return object.stateChange;
-}
-
-/** Objects' moves and states by slot, in flat arrays, from which any group of them is quick to encode. */
+/**
+ * A row and a state for each slot, which last until they are set again. They are in flat arrays, so that any group of
+ * them is quick to encode.
+ */
 export class ChangeTable {
   private numbers = new Int32Array(0);
   private states = new Uint8Array(0);
   private statesView = new DataView(this.states.buffer);
   private statesEnd = 0;
-  /** Only entries that have this number count. */
-  private generation = 1;
-
-  clear(): void {
-    this.generation = (this.generation + 1) | 0;
-    this.statesEnd = 0;
-  }
-
-  has(slot: number): boolean {
-    const at = slot * ENTRY_NUMBERS + GENERATION;
-    return at < this.numbers.length && this.numbers[at] === this.generation;
-  }
+  /** How many bytes of `states` each slot owns. */
+  private stateRooms = new Int32Array(0);
 
   /** What has changed of the object in this tick. */
   setStep(object: Changed): void {
-    const { x, y, z, yaw, animation, sentX, sentY, sentZ, sentYaw, sentAnimation } = object;
-    const at = this.start(object, object.stateBytes !== object.sentStateBytes);
-    this.setRow(at, x - sentX, y - sentY, z - sentZ, yaw - sentYaw, animation - sentAnimation);
+    const { slot, x, y, z, yaw, animation, sentX, sentY, sentZ, sentYaw, sentAnimation, stateBytes } = object;
+    this.setRow(slot, x - sentX, y - sentY, z - sentZ, yaw - sentYaw, animation - sentAnimation);
+    this.setState(slot, stateBytes === object.sentStateBytes ? undefined : stateBytes);
   }
 
   /** The way to the object from a pose. It has no row if it is there. */
-  setDifference(object: Changed, from: Pose, withState: boolean): void {
-    const { x, y, z, yaw, animation } = object;
-    const at = this.start(object, withState);
-    this.setRow(at, x - from.x, y - from.y, z - from.z, yaw - from.yaw, animation - from.animation);
+  setDifference({ slot, x, y, z, yaw, animation }: Changed, from: Pose): void {
+    this.setRow(slot, x - from.x, y - from.y, z - from.z, yaw - from.yaw, animation - from.animation);
   }
 
-  /** Its row is wanted even if it is at the origin. */
-  setAbsolute(object: Changed, origin: Pose, withRow: boolean, withState: boolean): void {
-    this.setDifference(object, origin, withState);
-    const at = object.slot * ENTRY_NUMBERS + USED;
-    this.numbers[at] = withRow ? (this.numbers[at] as number) | 1 : 0;
+  /** Where the object is. */
+  setPose({ slot, x, y, z, yaw, animation }: Changed, hasRow: boolean): void {
+    this.setRow(slot, x, y, z, yaw, animation);
+    this.numbers[slot * ENTRY_NUMBERS + HAS_ROW] = +hasRow;
   }
 
-  /** Undefined if none of them has a row or a state. All the columns are written at once, far enough apart. */
-  encode(slots: readonly number[], scratch: Scratch): Changes | undefined {
+  /** Call it after the slot's row is set. It is kept as one of a tick's `states`. */
+  setState(slot: number, state: Uint8Array | undefined): void {
+    this.numbers[slot * ENTRY_NUMBERS + STATE_BYTES] = 0;
+    if (!state) return;
+    const { length } = state;
+    const bodyBytes = (slot && 1 + varintBytes(slot)) + (length && 1 + varintBytes(length) + length);
+    let at = this.placeState(slot, 1 + varintBytes(bodyBytes) + bodyBytes);
+    at = writeTagged(this.states, at, STATES_TAG, bodyBytes);
+    if (slot > 0) at = writeTagged(this.states, at, SLOT_TAG, slot);
+    if (length > 0) this.states.set(state, writeTagged(this.states, at, STATE_TAG, length));
+  }
+
+  /** What the slot's state adds to a tick. */
+  stateBytesOf(slot: number): number {
+    return this.numbers[slot * ENTRY_NUMBERS + STATE_BYTES] as number;
+  }
+
+  /**
+   * The rows are measured from `origin`. Undefined if none of the slots has a row or a state. All the columns are
+   * written at once, far enough apart.
+   */
+  encode(slots: readonly number[], origin: Pose, scratch: Scratch): Changes | undefined {
     const spacing = slots.length * MAX_VARINT_BYTES;
-    scratch.makeRoom(COLUMNS * spacing + this.statesEnd + COPY_BYTES);
-    const { numbers, statesView } = this;
-    const { view, end: start } = scratch;
+    scratch.makeRoom(COLUMNS * spacing + this.statesEnd);
+    const { numbers } = this;
+    const { bytes, end: start } = scratch;
+    const x = origin.x | 0;
+    const y = origin.y | 0;
+    const z = origin.z | 0;
+    const yaw = origin.yaw | 0;
+    const animation = origin.animation | 0;
     let slotAt = start | 0;
     let xAt = (start + spacing) | 0;
     let yAt = (start + 2 * spacing) | 0;
     let zAt = (start + 3 * spacing) | 0;
     let yawAt = (start + 4 * spacing) | 0;
     let animationAt = (start + 5 * spacing) | 0;
-    let stateAt = (start + 6 * spacing) | 0;
     let columns = 0;
     let rows = 0;
     for (let index = 0; index < slots.length; index++) {
-      const at = ((slots[index] as number) * ENTRY_NUMBERS) | 0;
-      stateAt = copy(statesView, numbers[at + STATE_START] as number, numbers[at + STATE_END] as number, view, stateAt);
-      if (numbers[at + USED] === 0) continue;
-      columns |= numbers[at + USED] as number;
-      rows++;
-      slotAt = write(view, slotAt, numbers[at] as number);
-      xAt = write(view, xAt, numbers[at + 1] as number);
-      yAt = write(view, yAt, numbers[at + 2] as number);
-      zAt = write(view, zAt, numbers[at + 3] as number);
-      yawAt = write(view, yawAt, numbers[at + 4] as number);
-      animationAt = write(view, animationAt, numbers[at + 5] as number);
+      const slot = slots[index] as number;
+      const at = (slot * ENTRY_NUMBERS) | 0;
+      if (numbers[(at + HAS_ROW) | 0] === 0) continue;
+      const dx = ((numbers[at] as number) - x) | 0;
+      const dy = ((numbers[(at + 1) | 0] as number) - y) | 0;
+      const dz = ((numbers[(at + 2) | 0] as number) - z) | 0;
+      const dyaw = ((numbers[(at + 3) | 0] as number) - yaw) | 0;
+      const danimation = ((numbers[(at + 4) | 0] as number) - animation) | 0;
+      columns |=
+        1 |
+        (+(dx !== 0) << 1) |
+        (+(dy !== 0) << 2) |
+        (+(dz !== 0) << 3) |
+        (+(dyaw !== 0) << 4) |
+        (+(danimation !== 0) << 5);
+      rows = (rows + 1) | 0;
+      slotAt = write(bytes, slotAt, slot);
+      xAt = write(bytes, xAt, (dx << 1) ^ (dx >> 31));
+      yAt = write(bytes, yAt, (dy << 1) ^ (dy >> 31));
+      zAt = write(bytes, zAt, (dz << 1) ^ (dz >> 31));
+      yawAt = write(bytes, yawAt, (dyaw << 1) ^ (dyaw >> 31));
+      animationAt = write(bytes, animationAt, (danimation << 1) ^ (danimation >> 31));
     }
+    const stateAt = this.copyStates(slots, scratch.view, start + 6 * spacing);
     if (rows === 0 && stateAt === start + 6 * spacing) return undefined;
     scratch.addStretch(start, slotAt);
     scratch.addStretch(start + spacing, xAt);
@@ -115,52 +132,58 @@ export class ChangeTable {
     return scratch.group(columns, rows);
   }
 
-  /** Returns where the object's entry is. */
-  private start(object: Changed, withState: boolean): number {
-    const at = object.slot * ENTRY_NUMBERS;
-    if (at >= this.numbers.length) this.numbers = grown(this.numbers, new Int32Array(2 * (at + ENTRY_NUMBERS)));
-    const { numbers } = this;
-    numbers[at] = object.slot;
-    numbers[at + GENERATION] = this.generation;
-    numbers[at + STATE_START] = this.statesEnd;
-    if (withState) this.addState(encodeState(object));
-    numbers[at + STATE_END] = this.statesEnd;
-    return at;
-  }
-
-  private setRow(at: number, dx: number, dy: number, dz: number, dyaw: number, danimation: number): void {
-    const { numbers } = this;
-    numbers[at + 1] = zigzag(dx);
-    numbers[at + 2] = zigzag(dy);
-    numbers[at + 3] = zigzag(dz);
-    numbers[at + 4] = zigzag(dyaw);
-    numbers[at + 5] = zigzag(danimation);
-    const used = (+!!dx << 1) | (+!!dy << 2) | (+!!dz << 3) | (+!!dyaw << 4) | (+!!danimation << 5);
-    numbers[at + USED] = used && used | 1;
-  }
-
-  private addState(state: Uint8Array): void {
-    const needed = this.statesEnd + state.length + COPY_BYTES;
-    if (needed > this.states.length) {
-      this.states = grown(this.states, new Uint8Array(2 * needed));
-      this.statesView = new DataView(this.states.buffer);
+  private copyStates(slots: readonly number[], into: DataView, start: number): number {
+    const { numbers, statesView } = this;
+    let end = start;
+    for (let index = 0; index < slots.length; index++) {
+      const at = ((slots[index] as number) * ENTRY_NUMBERS) | 0;
+      const length = numbers[(at + STATE_BYTES) | 0] as number;
+      if (length > 0) end = copyWords(statesView, numbers[(at + STATE_START) | 0] as number, length, into, end);
     }
-    this.statesEnd = writeAll(this.states, this.statesEnd, [state]);
+    return end;
+  }
+
+  private setRow(slot: number, dx: number, dy: number, dz: number, dyaw: number, danimation: number): void {
+    if (slot >= this.stateRooms.length) {
+      this.stateRooms = grown(this.stateRooms, new Int32Array(2 * (slot + 1)));
+      this.numbers = grown(this.numbers, new Int32Array(this.stateRooms.length * ENTRY_NUMBERS));
+    }
+    const { numbers } = this;
+    const at = slot * ENTRY_NUMBERS;
+    numbers[at] = dx;
+    numbers[at + 1] = dy;
+    numbers[at + 2] = dz;
+    numbers[at + 3] = dyaw;
+    numbers[at + 4] = danimation;
+    numbers[at + HAS_ROW] = dx | dy | dz | dyaw | danimation;
+  }
+
+  /** Returns where the state goes. A slot that outgrows its room gets twice as much, so under half is ever abandoned. */
+  private placeState(slot: number, bytes: number): number {
+    const { numbers, stateRooms } = this;
+    const at = slot * ENTRY_NUMBERS;
+    if (bytes > (stateRooms[slot] as number)) {
+      numbers[at + STATE_START] = this.statesEnd;
+      this.statesEnd += stateRooms[slot] = Math.max(bytes, 2 * (stateRooms[slot] as number));
+      if (this.statesEnd + WORD_BYTES > this.states.length) {
+        this.states = grown(this.states, new Uint8Array(2 * (this.statesEnd + WORD_BYTES)));
+        this.statesView = new DataView(this.states.buffer);
+      }
+    }
+    numbers[at + STATE_BYTES] = bytes;
+    return numbers[at + STATE_START] as number;
   }
 }
 
 /** Writes a varint, and may overwrite the byte after it. */
-function write(view: DataView, at: number, value: number): number {
-  const high = value >>> 7;
-  if (high >= 0x80) return writeVarint(new Uint8Array(view.buffer), at, value >>> 0) | 0;
-  // Whether it takes one byte or two cannot be predicted, so that is not a branch.
+function write(bytes: Uint8Array, start: number, value: number): number {
+  let at = start;
+  let rest = value;
+  for (; rest >>> 14 !== 0; rest >>>= 7) bytes[at++] = rest | 0x80;
+  // Whether the rest takes one byte or two cannot be predicted, so that is not a branch.
+  const high = rest >>> 7;
   const hasTwo = (high + 0x7f) >> 7;
-  view.setUint16(at, value + ((high + hasTwo) << 7), true);
+  bytes[at] = rest | (hasTwo << 7);
+  bytes[(at + 1) | 0] = high;
   return (at + 1 + hasTwo) | 0;
-}
-
-function copy(from: DataView, start: number, end: number, into: DataView, at: number): number {
-  for (let offset = 0; start + offset < end; offset += COPY_BYTES)
-    into.setInt32(at + offset, from.getInt32(start + offset, true), true);
-  return (at + end - start) | 0;
 }

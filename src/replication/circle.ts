@@ -1,10 +1,12 @@
 import type { Audience } from "./audience.js";
+import { type Disc, ranked, squared } from "./disc.js";
 import type { Entity } from "./entity.js";
 import type { Cell } from "./grid.js";
-import { type Disc, isInside, type Nearest, ranked, type Viewpoint } from "./nearest.js";
-import type { PacedView } from "./paced-view.js";
+import type { Nearest, Viewpoint } from "./nearest.js";
+import { type PacedView, Recipients } from "./paced-view.js";
 import type { Picks } from "./picks.js";
 import type { Sight } from "./sight.js";
+import type { Outlook } from "./survey.js";
 
 /** A circle holds the 40 that are nearest to its centre, and one more since a member's own object may be among them. */
 export const FEWEST = 41;
@@ -23,16 +25,16 @@ export class Circle implements Viewpoint {
   nearSquared: number;
   /** What it was in the last tick. */
   readonly last: Disc;
-  /** Where its members may be. */
-  private readonly inner: Disc;
+  /** The square of how far from the centre its members may be. */
+  private innerSquared: number;
   /** Of the objects inside it. */
-  readonly slots: number[] = [];
+  slots: readonly number[] = [];
   memberCount = 0;
 
   isSearched = false;
 
   // This tick's members: those who all get one frame, and the rest.
-  sharers: PacedView[] = [];
+  sharers: Recipients | undefined;
   others: PacedView[] = [];
   /** What its settled members lack in this tick. */
   picks: Picks | undefined;
@@ -41,45 +43,58 @@ export class Circle implements Viewpoint {
     { x, y, nearSquared }: Disc,
     readonly audience: Audience,
     readonly cell: Cell<Entity>,
-    public sight: Sight,
+    public outlook: Outlook,
   ) {
     this.x = x;
     this.y = y;
     this.nearSquared = nearSquared;
-    this.inner = { x, y, nearSquared };
+    this.innerSquared = nearSquared;
     this.last = { x, y, nearSquared };
+  }
+
+  get sight(): Sight {
+    return this.outlook.sight;
   }
 
   /** Finds about `count` objects, or all that are in sight if that is infinite. */
   search(nearest: Nearest, count: number): void {
-    const { slots } = this;
     const length = nearest.to(this, count);
-    const { found } = nearest;
-    for (let index = 0; index < length; index++) slots[index] = found[index] as number;
-    slots.length = length;
+    this.slots = nearest.found.slice(0, length);
     this.isSearched = true;
     const innerShare = 1 - Math.sqrt(NEARER_THAN_EDGE.usual / Math.max(length, FEWEST));
-    this.inner.nearSquared = innerShare ** 2 * this.nearSquared;
+    this.innerSquared = innerShare * innerShare * this.nearSquared;
   }
 
   /** Until this tick's search, it goes by the last. */
   isNearCentre(member: Entity): boolean {
-    return isInside(this.inner, member);
+    return this.squaredTo(member) <= this.innerSquared;
   }
 
   /** Whether the objects that are nearest to the member are in the circle, by counting them. */
   surrounds(member: Entity, nearest: Nearest): boolean {
-    const [x, y] = [ranked(member.x, member), ranked(member.y, member)];
-    const toEdge = Math.sqrt(this.nearSquared) - Math.sqrt((x - this.x) ** 2 + (y - this.y) ** 2);
+    const toEdge = Math.sqrt(this.nearSquared) - Math.sqrt(this.squaredTo(member));
     if (toEdge === Number.POSITIVE_INFINITY) return true;
-    return nearest.hasInside(NEARER_THAN_EDGE.least, this.slots, { x, y, nearSquared: toEdge ** 2 });
+    const disc = { x: ranked(member.x, member), y: ranked(member.y, member), nearSquared: toEdge * toEdge };
+    return nearest.hasInside(NEARER_THAN_EDGE.least, this.slots, disc);
+  }
+
+  /** Lists one of this tick's members. */
+  list(view: PacedView): void {
+    if (!view.canShareFrame) this.others.push(view);
+    else if (this.sharers) this.sharers.add(view);
+    else this.sharers = new Recipients(view);
   }
 
   forgetTick(): void {
     this.last.nearSquared = this.nearSquared;
     this.isSearched = false;
-    this.sharers = [];
-    this.others = [];
+    for (const view of this.others) view.markSent();
+    if (this.others.length > 0) this.others = [];
+    this.sharers = undefined;
     this.picks = undefined;
+  }
+
+  private squaredTo(member: Entity): number {
+    return squared(ranked(member.x, member) - this.x, ranked(member.y, member) - this.y);
   }
 }

@@ -1,8 +1,9 @@
 import type { Audience } from "./audience.js";
 import { Circle, FEWEST } from "./circle.js";
+import { ranked } from "./disc.js";
 import type { Entity } from "./entity.js";
 import type { Cell } from "./grid.js";
-import { ranked, SLACK_SHARE, type Viewpoint } from "./nearest.js";
+import { SLACK_SHARE, type Viewpoint } from "./nearest.js";
 import type { PacedView } from "./paced-view.js";
 import type { Outlook, Survey } from "./survey.js";
 
@@ -32,31 +33,34 @@ export class Circles {
   /** Of the circle that was last searched, as a guess for a client's first. A bad one only costs a longer search. */
   private lastSquared = 500 ** 2;
   /** By the slot of each member's own object. */
-  private readonly bySlot = new Map<number, Circle>();
+  private readonly bySlot: (Circle | undefined)[] = [];
 
   constructor(private readonly survey: Survey) {}
 
   /** `nearShare` is the most of its budget that any client spends on near objects. */
-  resize(nearShare: number): void {
+  resize(nearShare: number, clients: number): void {
     const size = this.size + (nearShare > MOST_NEAR_SHARE ? -2 : 1);
-    const worthwhile = SIZE.least + Math.floor(this.bySlot.size / CLIENTS_FOR_ONE_MORE);
+    const worthwhile = SIZE.least + Math.floor(clients / CLIENTS_FOR_ONE_MORE);
     this.size = Math.min(Math.max(size, SIZE.least), worthwhile, SIZE.most);
   }
 
-  leave({ circle, viewer }: PacedView): void {
-    this.bySlot.delete(viewer.object.slot);
-    if (circle && --circle.memberCount === 0) this.all.delete(circle);
+  leave({ circle, object }: PacedView): void {
+    if (!circle) return;
+    this.bySlot[object.slot] = undefined;
+    if (--circle.memberCount === 0) this.all.delete(circle);
   }
 
   /** Call it when the tick's survey is finished. */
-  update(views: Iterable<PacedView>): void {
+  update(views: Iterable<PacedView>, slotCount: number): void {
+    // An array with a long gap would turn into a slow dictionary.
+    while (this.bySlot.length < slotCount) this.bySlot.push(undefined);
     this.ticks++;
     for (const view of views) {
       const turn = this.ticks + view.object.slot;
       let { circle } = view;
       if (!circle || !this.suits(circle, view, turn % COUNT_TICKS === 0)) circle = this.move(view);
       else if (circle.memberCount <= LONELY.members && turn % LONELY.ticks === 0) circle = this.move(view, circle);
-      (view.canShareFrame ? circle.sharers : circle.others).push(view);
+      circle.list(view);
     }
   }
 
@@ -71,27 +75,26 @@ export class Circles {
   }
 
   private search(circle: Circle): void {
-    const { sight, catchesUp } = this.survey.outlooks.get(circle.audience) as Outlook;
-    circle.sight = sight;
-    circle.search(this.survey.nearest, catchesUp ? Number.POSITIVE_INFINITY : this.size);
+    circle.outlook = this.survey.outlooks.get(circle.audience) as Outlook;
+    circle.search(this.survey.nearest, circle.outlook.catchesUp ? Number.POSITIVE_INFINITY : this.size);
     this.lastSquared = circle.nearSquared;
   }
 
   /** To a neighbour's circle if one will do, or else to `fallback`, or else to a new one. */
   private move(view: PacedView, fallback?: Circle): Circle {
     const { audience, object } = view.viewer;
-    const { sight } = this.survey.outlooks.get(audience) as Outlook;
+    const outlook = this.survey.outlooks.get(audience) as Outlook;
     const nearSquared = view.circle?.nearSquared ?? this.lastSquared;
-    const from = { x: ranked(object.x, object), y: ranked(object.y, object), nearSquared, sight };
+    const from = { x: ranked(object.x, object), y: ranked(object.y, object), nearSquared, sight: outlook.sight };
     let circle = this.neighboursCircle(view, from) ?? fallback;
     if (!circle) {
-      circle = new Circle(from, audience as Audience, object.cell as Cell<Entity>, sight);
+      circle = new Circle(from, audience as Audience, object.cell as Cell<Entity>, outlook);
       this.search(circle);
       this.all.add(circle);
     }
     circle.memberCount++;
     this.leave(view);
-    this.bySlot.set(object.slot, circle);
+    this.bySlot[object.slot] = circle;
     view.circle = circle;
     return circle;
   }
@@ -102,10 +105,11 @@ export class Circles {
     const count = nearest.within(from, (from.nearSquared * NEIGHBOURS) / this.size);
     const circles: Circle[] = [];
     for (let index = 0; index < Math.min(count, this.size); index++) {
-      const circle = this.bySlot.get(nearest.found[index] as number);
-      if (circle && circle !== view.circle && !circles.includes(circle)) circles.push(circle);
+      const circle = this.bySlot[nearest.found[index] as number];
+      if (circle && circle !== view.circle && circle.isNearCentre(view.object) && !circles.includes(circle))
+        circles.push(circle);
     }
-    circles.sort((a, b) => b.memberCount - a.memberCount);
+    if (circles.length > 1) circles.sort((a, b) => b.memberCount - a.memberCount);
     return circles.find((circle) => this.suits(circle, view, true));
   }
 }

@@ -43,8 +43,6 @@ export class Entity {
   /** Its encoded spawn, good until it changes. */
   spawnBytes: Uint8Array | undefined;
   despawnBytes: Uint8Array | undefined;
-  /** Its encoded `StateChange`, good until its state changes. */
-  stateChange: Uint8Array | undefined;
 
   constructor(
     readonly id: bigint,

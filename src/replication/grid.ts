@@ -19,8 +19,9 @@ export class Cell<Item> extends Audience implements Point {
   /** The cells in sight that exist, this one included. */
   readonly around: Cell<Item>[] = [this];
 
-  // The objects that changed without leaving this cell since the last tick, those that came, and those that went.
-  stayers: Item[] = [];
+  /** The slots of the objects that have changed without leaving this cell since the last tick. */
+  stayers: number[] = [];
+  // Those that came, and those that went.
   arrivals: Item[] = [];
   departures: Item[] = [];
   /** The encoded changes of `stayers`. */

@@ -1,4 +1,4 @@
-import type { Point } from "../game/game.js";
+import { type Disc, ranked, SLOTS_IN_CM, slotOf, squared } from "./disc.js";
 import type { Entity } from "./entity.js";
 import type { Sight } from "./sight.js";
 
@@ -8,31 +8,6 @@ export const SLACK_SHARE = 0.1;
 /** Each of `n` objects' strips holds the root of this times `n`. In an even crowd, a search then crosses about three. */
 const STRIP_FACTOR = 12;
 
-/**
- * An object is ranked with its slot as a fraction of a centimetre. So a circle can hold any number of the objects on
- * one spot, and sorting the coordinates sorts the slots.
- */
-const SLOTS_IN_CM = 2 ** 21;
-
-export function ranked(cm: number, { slot }: Entity): number {
-  return cm + slot / SLOTS_IN_CM;
-}
-
-function slotOf(coordinate: number): number {
-  return ((coordinate - Math.floor(coordinate)) * SLOTS_IN_CM) | 0;
-}
-
-/** A ranked point, and the square of a radius around it. */
-export interface Disc extends Point {
-  nearSquared: number;
-}
-
-export function isInside(disc: Disc, object: Entity): boolean {
-  const dx = ranked(object.x, object) - disc.x;
-  const dy = ranked(object.y, object) - disc.y;
-  return dx * dx + dy * dy <= disc.nearSquared;
-}
-
 /** Where a search is made from. Its radius is remembered from one search to the next. */
 export interface Viewpoint extends Disc {
   readonly sight: Pick<Sight, "keep">;
@@ -41,8 +16,11 @@ export interface Viewpoint extends Disc {
 /** Finds the objects nearest to a viewer. They are cut by y into strips of equal count, and each strip is sorted by x. */
 export class Nearest {
   count = 0;
-  /** The slots that the last search found. */
-  found = new Int32Array(0);
+  /** It starts with the slots that the last search found. */
+  readonly found: number[] = [];
+  // Where each was ranked at the last tick.
+  lastXBySlot = new Float64Array(0);
+  lastYBySlot = new Float64Array(0);
   private slots = new Int32Array(0);
   private xs = new Float64Array(0);
   private ys = new Float64Array(0);
@@ -58,17 +36,21 @@ export class Nearest {
     if (slotCount <= this.slots.length) return;
     const length = 2 * slotCount;
     this.slots = new Int32Array(length);
-    this.found = new Int32Array(length);
+    while (this.found.length < length) this.found.push(0);
     this.xs = new Float64Array(length);
     this.ys = new Float64Array(length);
     this.xBySlot = new Float64Array(length);
     this.yBySlot = new Float64Array(length);
+    this.lastXBySlot = new Float64Array(length);
+    this.lastYBySlot = new Float64Array(length);
     this.distances = new Float64Array(length);
   }
 
   add(object: Entity): void {
     this.xBySlot[object.slot] = ranked(object.x, object);
     this.yBySlot[object.slot] = this.ys[this.count++] = ranked(object.y, object);
+    this.lastXBySlot[object.slot] = ranked(object.sentX, object);
+    this.lastYBySlot[object.slot] = ranked(object.sentY, object);
   }
 
   /** Call it after the last `add`. */
@@ -103,9 +85,8 @@ export class Nearest {
       for (let index = firstFrom(x - radius, xs, strip * stripLength, end); index < end; index++) {
         const dx = (xs[index] as number) - x;
         if (dx > radius) break;
-        const dy = (ys[index] as number) - y;
         found[length] = slots[index] as number;
-        length = (length + +(dx * dx + dy * dy <= radiusSquared)) | 0;
+        length = (length + +(squared(dx, (ys[index] as number) - y) <= radiusSquared)) | 0;
       }
       if (top > y + radius) break;
     }
@@ -119,7 +100,7 @@ export class Nearest {
     for (let index = 0; index < slots.length && count < least; index++) {
       const dx = (xBySlot[slots[index] as number] as number) - x;
       const dy = (yBySlot[slots[index] as number] as number) - y;
-      count = (count + +(dx * dx + dy * dy <= nearSquared)) | 0;
+      count = (count + +(squared(dx, dy) <= nearSquared)) | 0;
     }
     return count === least;
   }
@@ -136,7 +117,7 @@ export class Nearest {
     for (let index = 0; index < count; index++) {
       const dx = (xBySlot[found[index] as number] as number) - viewer.x;
       const dy = (yBySlot[found[index] as number] as number) - viewer.y;
-      distances[index] = dx * dx + dy * dy;
+      distances[index] = squared(dx, dy);
     }
     viewer.nearSquared = nthSmallest(distances, count, wanted - 1);
     return this.within(viewer, viewer.nearSquared);

@@ -1,7 +1,7 @@
 import type { Point } from "../game/game.js";
+import { type Disc, ranked, squared } from "./disc.js";
 import type { Entity } from "./entity.js";
 import { inSight } from "./grid.js";
-import { type Disc, ranked } from "./nearest.js";
 import type { Viewer } from "./viewer.js";
 
 /** Where a broadcast comes from, if it is not for the whole channel. */
@@ -13,11 +13,10 @@ export interface Source {
   readonly cosmeticAt: Point | undefined;
 }
 
-const NO_POINTS = new Float64Array(0);
-
 interface Broadcast {
   readonly packet: Uint8Array;
   readonly source: Source | undefined;
+  /** Set by `address` if it is from a restricted object. */
   recipients: Set<Viewer> | undefined;
 }
 
@@ -25,9 +24,9 @@ interface Broadcast {
 export class Outbox {
   private broadcasts: Broadcast[] = [];
   /** The x and y of each broadcast, or NaN if it is not cosmetic. Every circle scans them all. */
-  private cosmeticPoints = NO_POINTS;
-  /** The objects that those come from, by ID. */
-  private cosmeticSources: Map<bigint, Entity> | undefined;
+  private cosmeticPoints: number[] = [];
+  /** The IDs of the objects that those come from. Made only if some client has a focus. */
+  private cosmeticIds: Set<bigint | undefined> | undefined;
 
   get broadcastCount(): number {
     return this.broadcasts.length;
@@ -48,25 +47,20 @@ export class Outbox {
   /** Call it before giving a `circle`. An object is ranked where it is now, so its broadcasts come from there. */
   locateCosmetics(): void {
     const points: number[] = [];
-    this.cosmeticSources = new Map();
+    this.cosmeticIds = undefined;
     for (const { source } of this.broadcasts) {
       const { cosmeticAt, object } = source ?? {};
-      if (cosmeticAt && object) {
-        points.push(ranked(object.x, object), ranked(object.y, object));
-        this.cosmeticSources.set(object.id, object);
-      } else points.push(cosmeticAt?.x ?? Number.NaN, cosmeticAt?.y ?? Number.NaN);
+      if (cosmeticAt && object) points.push(ranked(object.x, object), ranked(object.y, object));
+      else points.push(cosmeticAt?.x ?? Number.NaN, cosmeticAt?.y ?? Number.NaN);
     }
-    this.cosmeticPoints = new Float64Array(points);
+    this.cosmeticPoints = points;
   }
 
-  /** Those of the objects in a focus that have a cosmetic broadcast. Undefined if none has. */
-  cosmeticSourcesIn(focus: Entity["focus"]): Entity[] | undefined {
-    let sources: Entity[] | undefined;
-    for (const id of focus ?? []) {
-      const source = this.cosmeticSources?.get(id);
-      if (source) sources = [...(sources ?? []), source];
-    }
-    return sources;
+  hasCosmeticsFrom(focus: Entity["focus"]): boolean {
+    if (!focus) return false;
+    this.cosmeticIds ??= new Set(this.broadcasts.map(({ source }) => source?.cosmeticAt && source.object?.id));
+    for (const id of focus) if (this.cosmeticIds.has(id)) return true;
+    return false;
   }
 
   send(viewer: Viewer, packet: Uint8Array): void {
@@ -94,8 +88,6 @@ export class Outbox {
 
   clear(): void {
     if (this.broadcasts.length > 0) this.broadcasts = [];
-    this.cosmeticPoints = NO_POINTS;
-    this.cosmeticSources = undefined;
   }
 
   private collect(
@@ -106,30 +98,25 @@ export class Outbox {
     viewer?: Viewer,
     circle?: Disc,
   ): Uint8Array[] {
-    const focused = circle && this.cosmeticSourcesIn(viewer?.object.focus);
+    const focus = viewer?.object.focus;
     for (let index = start; index < end; index++) {
-      if (circle) index = this.skipFarCosmetics(circle, focused, index, end);
+      if (circle) index = this.skipFarCosmetics(circle, focus, index, end);
       if (index === end) break;
       const { packet, source, recipients } = this.broadcasts[index] as Broadcast;
-      if (source?.object?.restriction && !(viewer && recipients?.has(viewer))) continue;
+      if (recipients && !(viewer && recipients.has(viewer))) continue;
       if (!source || inSight(source.cell, cell)) packets.push(packet);
     }
     return packets;
   }
 
   /** Returns the index of the first that is not a cosmetic broadcast from outside what the client has at the full rate. */
-  private skipFarCosmetics(
-    { x, y, nearSquared }: Disc,
-    focused: Entity[] | undefined,
-    start: number,
-    end: number,
-  ): number {
+  private skipFarCosmetics({ x, y, nearSquared }: Disc, focus: Entity["focus"], start: number, end: number): number {
     const { cosmeticPoints: points } = this;
     for (let index = start; index < end; index++) {
       const dx = (points[2 * index] as number) - x;
       const dy = (points[2 * index + 1] as number) - y;
-      if (!(dx * dx + dy * dy > nearSquared)) return index;
-      if (focused?.includes(this.broadcasts[index]?.source?.object as Entity)) return index;
+      if (!(squared(dx, dy) > nearSquared)) return index;
+      if (focus?.has(this.broadcasts[index]?.source?.object?.id as bigint)) return index;
     }
     return end;
   }

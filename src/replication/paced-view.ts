@@ -1,15 +1,14 @@
 import type { Connection } from "../transport/connection.js";
 import type { Circle } from "./circle.js";
+import type { Disc } from "./disc.js";
 import type { Entity } from "./entity.js";
 import type { HeldVersions } from "./held-versions.js";
-import type { Disc } from "./nearest.js";
-import { Spending } from "./spending.js";
 import type { Viewer } from "./viewer.js";
 
 const EVERYWHERE: Disc = { x: 0, y: 0, nearSquared: Number.POSITIVE_INFINITY };
 
 /** One client whose view is over the budget. It copies fields of its viewer, since a crowd's are seldom in the cache. */
-export class PacedView extends Spending {
+export class PacedView {
   /** Undefined until its first tick. */
   circle: Circle | undefined;
   /** After the last tick, it was up to date on the objects in this disc, and on those in this focus. */
@@ -23,7 +22,6 @@ export class PacedView extends Spending {
   readonly connection: Connection;
 
   constructor(readonly viewer: Viewer) {
-    super();
     this.object = viewer.object;
     this.connection = viewer.connection;
     this.readsAbsoluteRows = viewer.connection.readsAbsoluteRows;
@@ -35,15 +33,32 @@ export class PacedView extends Spending {
   }
 
   get canShareFrame(): boolean {
-    return this.isSettled && this.readsAbsoluteRows && !this.object.focus?.size;
+    return this.isSettled && this.readsAbsoluteRows && !this.object.focus && !this.lastFocus;
   }
 
+  /** It would change nothing for one that shared its frame. */
   markSent(): void {
-    const { last } = this.circle as Circle;
-    const { focus } = this.object;
-    // Storing a reference costs more than comparing it.
-    if (this.lastDisc !== last) this.lastDisc = last;
-    if (this.lastFocus !== focus) this.lastFocus = focus;
+    this.lastDisc = (this.circle as Circle).last;
+    this.lastFocus = this.object.focus;
     this.needsOwnFrame = false;
+  }
+}
+
+/** Clients who get one frame. Their fields are listed once, since reading each client again would miss the cache. */
+export class Recipients {
+  readonly views: PacedView[];
+  readonly slots: number[];
+  readonly connections: Connection[];
+
+  constructor(readonly first: PacedView) {
+    this.views = [first];
+    this.slots = [first.object.slot];
+    this.connections = [first.connection];
+  }
+
+  add(view: PacedView): void {
+    this.views.push(view);
+    this.slots.push(view.object.slot);
+    this.connections.push(view.connection);
   }
 }

@@ -3,18 +3,23 @@ import { Backlog, type Waiting } from "./backlog.js";
 import type { Circle } from "./circle.js";
 import { Circles } from "./circles.js";
 import type { Difference } from "./difference.js";
+import { isInside } from "./disc.js";
 import type { Entity } from "./entity.js";
 import { HeldVersions } from "./held-versions.js";
-import { isInside } from "./nearest.js";
-import { PacedView } from "./paced-view.js";
+import { PacedView, type Recipients } from "./paced-view.js";
 import { Picker } from "./picker.js";
 import { Picks } from "./picks.js";
 import type { Scene } from "./scene.js";
 import type { Changes } from "./scratch.js";
 import { Allowance, type ViewBudget } from "./spending.js";
-import { type Outlook, Survey } from "./survey.js";
+import { Survey } from "./survey.js";
 import type { TickEncoder, TickParts } from "./tick-encoder.js";
 import type { Viewer } from "./viewer.js";
+
+/** A difference, with its spawns and despawns as fields of a tick. */
+export interface Update extends Difference {
+  readonly fields: readonly Uint8Array[];
+}
 
 /**
  * Chooses the changes for the clients whose views are over the budget. Each gets the objects in its circle in every
@@ -36,8 +41,8 @@ export class Pacer {
     encoder: TickEncoder,
   ) {
     this.allowance = new Allowance(budget);
-    this.picker = new Picker(this.backlog, encoder);
     this.survey = new Survey(scene, this.backlog);
+    this.picker = new Picker(this.backlog, this.survey.nearest, encoder);
     this.circles = new Circles(this.survey);
   }
 
@@ -54,7 +59,7 @@ export class Pacer {
     if (this.views.has(viewer)) return;
     const view = new PacedView(viewer);
     this.views.set(viewer, view);
-    this.allowance.limitTo(view);
+    this.allowance.open(viewer.object.slot);
     this.heldBy(view);
   }
 
@@ -77,20 +82,19 @@ export class Pacer {
     backlog.giveTurns(allowance.turnBytes, budget.tickMs);
     if (scene.history) this.waitedInTick = [...backlog.bySlot];
     survey.finish(views.keys(), budget.viewBytesPerSecond);
-    this.picker.prepare();
     // Now, since what is encoded for one circle is forgotten before the next.
     for (const { far, origin } of survey.outlooks.values()) this.picker.encodeAbsolute(far, origin);
-    circles.resize(allowance.nearShare);
-    circles.update(views.values());
+    circles.resize(allowance.nearShare, views.size);
+    circles.update(views.values(), scene.slotCount);
     allowance.reset();
     return circles.all;
   }
 
-  /** The tick for some clients that need the same one. `fields` has the spawns and despawns of their `difference`. */
-  partsFor(views: readonly PacedView[], difference: Difference, fields: readonly Uint8Array[]): TickParts {
+  /** The tick for some clients that need the same one. */
+  partsFor({ first, views, slots }: Recipients, difference: Update): TickParts {
+    const { fields } = difference;
     const { backlog, picker } = this;
-    const first = views[0] as PacedView;
-    const outlook = this.survey.outlooks.get(first.viewer.audience) as Outlook;
+    const { outlook } = first.circle as Circle;
     const { far, origin } = outlook;
     const picks = [far, this.nearFor(first, difference)];
     if (first.object.focus) picks.push(withoutSpawns(this.focusFor(first), difference));
@@ -114,22 +118,19 @@ export class Pacer {
     }
     const absoluteRows = first.readsAbsoluteRows ? rows : 0;
     for (const each of picks) add(picker.encodeSteps(each));
-    for (const view of views) {
-      this.allowance.charge(view, bytes, farBytes, backlog.turnBytes);
-      if (keepsVersions) this.notePicks(view, picks, far);
-      view.markSent();
-    }
+    this.allowance.charge(slots, bytes, farBytes, backlog.turnBytes);
+    if (keepsVersions) for (const view of views) this.notePicks(view, picks, far);
     return { changes, fields: absoluteRows > 0 ? [...fields, outlook.originField] : fields, absoluteRows };
   }
 
   /** Returns the clients that have caught up, and can share their audience's frame again. */
   endTick(): Viewer[] {
-    const { backlog } = this;
     const caughtUp: Viewer[] = [];
-    for (const { object } of backlog.turns) backlog.remove(object);
+    this.backlog.endTick();
+    this.picker.forgetTick();
     for (const circle of this.circles.all) {
-      if (this.survey.outlooks.get(circle.audience)?.catchesUp)
-        for (const { viewer } of [...circle.sharers, ...circle.others]) caughtUp.push(viewer);
+      if (circle.outlook.catchesUp)
+        for (const { viewer } of [...(circle.sharers?.views ?? []), ...circle.others]) caughtUp.push(viewer);
       circle.forgetTick();
     }
     for (const viewer of caughtUp) this.remove(viewer);

@@ -7,8 +7,8 @@ import type { Entity } from "./entity.js";
 import { type Cell, inSight } from "./grid.js";
 import { type ChannelAddress, ObjectFields } from "./object-fields.js";
 import { Outbox, type Source } from "./outbox.js";
-import type { PacedView } from "./paced-view.js";
-import { Pacer } from "./pacer.js";
+import { type PacedView, Recipients } from "./paced-view.js";
+import { Pacer, type Update } from "./pacer.js";
 import { RestrictedAudiences } from "./restricted-audiences.js";
 import type { Scene } from "./scene.js";
 import type { Changes } from "./scratch.js";
@@ -206,42 +206,42 @@ export class Replicator {
     this.outbox.locateCosmetics();
     const circles = pacer.beginTick();
     const { position } = this.encoder;
+    const updates = new Map<Cell<Entity>, Update>();
     for (const circle of circles) {
+      const { cell } = circle;
+      if (!updates.has(cell)) updates.set(cell, this.updateOf(differenceBetween(cell, cell)));
       // Using the same memory for each circle keeps it in the processor's cache.
       this.encoder.forgetAfter(position);
-      this.sendToCircle(pacer, circle, timeMs);
+      this.sendToCircle(pacer, circle, updates.get(cell) as Update, timeMs);
     }
     for (const viewer of pacer.endTick()) viewer.listen();
     if (pacer.views.size === 0) this.pacer = undefined;
   }
 
-  private sendToCircle(pacer: Pacer, circle: Circle, timeMs: number): void {
-    const { cell, sharers, others } = circle;
-    const difference = differenceBetween(cell, cell);
-    const fields = this.fields.of(difference);
-    const packets = this.outbox.forCell(cell, circle);
-    const send = (views: readonly PacedView[]): void => {
-      const frame = this.encoder.frame(NOTHING, timeMs, pacer.partsFor(views, difference, fields), packets);
-      if (frame)
-        this.publisher.multicast(
-          views.map(({ connection }) => connection),
-          frame,
-        );
+  private sendToCircle(pacer: Pacer, circle: Circle, update: Update, timeMs: number): void {
+    let packets: Uint8Array[] | undefined;
+    const send = (recipients: Recipients): void => {
+      packets ??= this.outbox.forCell(circle.cell, circle);
+      const frame = this.encoder.frame(NOTHING, timeMs, pacer.partsFor(recipients, update), packets);
+      if (frame) this.publisher.multicast(recipients.connections, frame);
     };
-    if (sharers.length > 0) send(sharers);
-    for (const view of others) {
+    if (circle.sharers) send(circle.sharers);
+    for (const view of circle.others) {
       // The rest differ from the sharers only in their rows.
-      if (view.needsOwnFrame || this.outbox.cosmeticSourcesIn(view.object.focus))
-        this.sendOwnPaced(pacer, view, timeMs);
-      else send([view]);
+      if (view.needsOwnFrame || this.outbox.hasCosmeticsFrom(view.object.focus)) this.sendOwnPaced(pacer, view, timeMs);
+      else send(new Recipients(view));
     }
   }
 
   private sendOwnPaced(pacer: Pacer, view: PacedView, timeMs: number): void {
-    const difference = this.differenceFor(view.viewer);
-    const parts = pacer.partsFor([view], difference, this.fields.of(difference));
+    const recipients = new Recipients(view);
+    const parts = pacer.partsFor(recipients, this.updateOf(this.differenceFor(view.viewer)));
     const frame = this.ownFrame(view.viewer, parts, timeMs, view.circle);
-    if (frame) this.publisher.multicast([view.connection], frame);
+    if (frame) this.publisher.multicast(recipients.connections, frame);
+  }
+
+  private updateOf(difference: Difference): Update {
+    return { ...difference, fields: this.fields.of(difference) };
   }
 
   /** It has restricted objects' spawns and despawns, but not their changes. */
@@ -266,18 +266,19 @@ export class Replicator {
     encoder.forgetAfter(0);
     for (const object of this.scene.dirty) {
       const { sentCell: from, cell: to } = object;
+      if (from && to) encoder.noteChange(object);
       if (object.restriction) {
         if (from && to) this.audiences?.noteChange(object);
         if (from !== to && object.viewer) this.offTopic.add(object.viewer);
         continue;
       }
       if (from === to) {
-        to?.touch(touched).stayers.push(object);
+        to?.touch(touched).stayers.push(object.slot);
         continue;
       }
       from?.touch(touched).departures.push(object);
       to?.touch(touched).arrivals.push(object);
-      if (from && to) object.changes = encoder.encodeChanges([object]);
+      if (from && to) object.changes = encoder.encodeChanges([object.slot]);
       if (object.viewer) this.offTopic.add(object.viewer);
     }
     for (const cell of touched) cell.changes = encoder.encodeChanges(cell.stayers);

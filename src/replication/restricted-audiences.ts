@@ -22,7 +22,7 @@ export class RestrictedAudiences {
   readonly all = new Map<string, RestrictedAudience>();
   private made = 0;
   private readonly changed = new SlotSet();
-  private readonly changedBySlot = new Map<number, Entity>();
+  private hasChanges = false;
   /** This tick's encodings, by the key of the objects in each. */
   private readonly encoded = new Map<string, Changes | undefined>();
   private readonly scratch = new SlotSet();
@@ -46,29 +46,26 @@ export class RestrictedAudiences {
     return audience;
   }
 
-  noteChange(object: Entity): void {
-    this.changed.add(object.slot);
-    this.changedBySlot.set(object.slot, object);
+  noteChange({ slot }: Entity): void {
+    this.changed.add(slot);
+    this.hasChanges = true;
   }
 
   /** This tick's changes to `objects`, leaving out any that the client is only now being sent. */
   changesTo(objects: SlotSet, spawned: Iterable<Entity> = []): Changes | undefined {
-    if (this.changedBySlot.size === 0) return undefined;
+    if (!this.hasChanges) return undefined;
     const changed = this.scratch.setToBoth(objects, this.changed);
     for (const { slot } of spawned) changed.delete(slot);
     const key = changed.key();
-    if (!this.encoded.has(key)) {
-      const group = changed.slots().map((slot) => this.changedBySlot.get(slot) as Entity);
-      this.encoded.set(key, this.encoder.encodeChanges(group));
-    }
+    if (!this.encoded.has(key)) this.encoded.set(key, this.encoder.encodeChanges(changed.slots()));
     return this.encoded.get(key);
   }
 
   forgetTick(): void {
     for (const [key, { members }] of this.all) if (members === 0) this.all.delete(key);
-    if (this.changedBySlot.size === 0) return;
+    if (!this.hasChanges) return;
     this.changed.clear();
-    this.changedBySlot.clear();
+    this.hasChanges = false;
     this.encoded.clear();
   }
 }

@@ -58,7 +58,6 @@ export class Scene {
     if (sameBytes(stateBytes, object.stateBytes)) return;
     object.stateBytes = stateBytes;
     object.spawnPrefix = undefined;
-    object.stateChange = undefined;
     if (object.cell) this.touch(object);
   }
 

@@ -1,4 +1,3 @@
-import { LONG_BYTES } from "../transport/wire.js";
 import { grown } from "./grown.js";
 
 /** A tick's columns of moves: the slot, and the five parts of a pose. */
@@ -6,6 +5,19 @@ export const COLUMNS = 6;
 
 /** A group has a stretch of bytes for each column, and one more for its changes of state. */
 const STRETCHES = COLUMNS + 1;
+
+/** `copyWords` may read and write up to this many bytes too far. */
+export const WORD_BYTES = 4;
+
+/** From this length on, one call that copies bytes beats `copyWords`. */
+const LONG_STRETCH_BYTES = 40;
+
+/** Returns where the copy ends. */
+export function copyWords(from: DataView, start: number, length: number, into: DataView, at: number): number {
+  for (let offset = 0; offset < length; offset = (offset + 4) | 0)
+    into.setInt32((at + offset) | 0, from.getInt32((start + offset) | 0, true), true);
+  return (at + length) | 0;
+}
 
 /** A group of objects' changes, encoded once and then copied into every frame that needs them. */
 export interface Changes {
@@ -34,8 +46,8 @@ export class Scratch {
   }
 
   makeRoom(bytes: number): void {
-    if (this.end + bytes <= this.bytes.length) return;
-    this.bytes = grown(this.bytes, new Uint8Array(2 * (this.end + bytes)));
+    if (this.end + bytes + WORD_BYTES <= this.bytes.length) return;
+    this.bytes = grown(this.bytes, new Uint8Array(2 * (this.end + bytes + WORD_BYTES)));
     this.view = new DataView(this.bytes.buffer);
   }
 
@@ -58,17 +70,14 @@ export class Scratch {
 
   /** Copies one stretch of each group, and returns where the copy ends. */
   copy(changes: readonly Changes[], stretch: number, start: number): number {
-    const { bytes, marks } = this;
+    const { bytes, view, marks } = this;
     let at = start;
     for (const { mark } of changes) {
-      let from = marks[mark + 2 * stretch] as number;
-      const end = marks[mark + 2 * stretch + 1] as number;
-      if (end - from < LONG_BYTES) {
-        while (from < end) bytes[at++] = bytes[from++] as number;
-      } else {
-        bytes.copyWithin(at, from, end);
-        at += end - from;
-      }
+      const from = marks[mark + 2 * stretch] as number;
+      const length = this.length(mark, stretch);
+      if (length < LONG_STRETCH_BYTES) copyWords(view, from, length, view, at);
+      else bytes.copyWithin(at, from, from + length);
+      at += length;
     }
     return at;
   }

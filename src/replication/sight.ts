@@ -19,7 +19,7 @@ export class Sight {
   }
 
   /** Moves those that it has to the front, with no branches, and returns how many they are. */
-  keep(slots: Int32Array, count: number): number {
+  keep(slots: number[], count: number): number {
     if (this.unrestricted.isEverything) return count;
     const { words: unrestricted } = this.unrestricted;
     const restricted = this.restricted?.reserve(32 * unrestricted.length) ?? unrestricted;

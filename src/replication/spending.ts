@@ -1,3 +1,5 @@
+import { grown } from "./grown.js";
+
 /** A frame's own headers, and the tick's. */
 const HEADER_BYTES = 44;
 
@@ -19,16 +21,13 @@ export interface ViewBudget {
   readonly tickMs: number;
 }
 
-/** One client's account. The numbers are whole, since V8 would keep each fraction in an object of its own. */
-export class Spending {
-  savedBytes = 0;
-
-  // Recent totals, of which a share is forgotten in each tick.
-  farBytes = 0;
-  nearBytes = 0;
-  /** The far turns that the room gave. The client got only those that it sees. */
-  turnBytes = 0;
-}
+// Where the numbers of a client's account are. The last three are recent totals, of which a share is forgotten in each tick.
+const SAVED_BYTES = 0;
+const FAR_BYTES = 1;
+const NEAR_BYTES = 2;
+/** The far turns that the room gave. The client got only those that it sees. */
+const TURN_BYTES = 3;
+const ACCOUNT_NUMBERS = 4;
 
 /** Holds each of a room's paced clients to the budget. Near objects come first, and far turns get what is left. */
 export class Allowance {
@@ -36,6 +35,8 @@ export class Allowance {
   turnBytes = Number.POSITIVE_INFINITY;
   /** The most of its budget that any of them spends on near objects. */
   nearShare = 0;
+  /** By the slot of each client's own object. A flat array stays in the processor's cache. */
+  private accounts = new Float64Array(0);
   private readonly targetBytes: number;
   private readonly forgottenShare: number;
 
@@ -50,25 +51,32 @@ export class Allowance {
     this.nearShare = 0;
   }
 
-  /** Records a tick's changes. The room gave `turnBytes` of far turns in it. */
-  charge(spending: Spending, bytes: number, farBytes: number, turnBytes: number): void {
-    const { targetBytes, forgottenShare } = this;
-    const kept = 1 - forgottenShare;
-    spending.farBytes = (kept * spending.farBytes + farBytes) | 0;
-    spending.nearBytes = (kept * spending.nearBytes + HEADER_BYTES + bytes - farBytes) | 0;
-    spending.turnBytes = (kept * spending.turnBytes + turnBytes) | 0;
-    const savedBytes = Math.max(
-      spending.savedBytes + targetBytes - HEADER_BYTES - bytes,
-      -MOST_OWED_TICKS * targetBytes,
-    );
-    spending.savedBytes = Math.min(savedBytes, MOST_SAVED_TICKS * targetBytes) | 0;
-    this.limitTo(spending);
+  /** Starts the account of a client, whose own object has that slot. */
+  open(slot: number): void {
+    const at = slot * ACCOUNT_NUMBERS;
+    if (at >= this.accounts.length) this.accounts = grown(this.accounts, new Float64Array(2 * (at + ACCOUNT_NUMBERS)));
+    this.accounts.fill(0, at, at + ACCOUNT_NUMBERS);
+    this.turnBytes = Math.min(this.turnBytes, this.targetBytes);
   }
 
-  limitTo({ savedBytes, farBytes, nearBytes, turnBytes }: Spending): void {
-    const { targetBytes, forgottenShare } = this;
-    const spareBytes = Math.max(targetBytes + (savedBytes - nearBytes) * forgottenShare, LEAST_FAR_SHARE * targetBytes);
-    this.turnBytes = Math.min(this.turnBytes, (spareBytes * (turnBytes + 1)) / (farBytes + 1));
-    this.nearShare = Math.max(this.nearShare, (nearBytes * forgottenShare) / targetBytes);
+  /** Records a tick's changes for each of some clients. The room gave `turnBytes` of far turns in it. */
+  charge(slots: readonly number[], bytes: number, farBytes: number, turnBytes: number): void {
+    const { accounts, targetBytes, forgottenShare } = this;
+    const kept = 1 - forgottenShare;
+    for (const slot of slots) {
+      const at = slot * ACCOUNT_NUMBERS;
+      const far = kept * (accounts[at + FAR_BYTES] as number) + farBytes;
+      const near = kept * (accounts[at + NEAR_BYTES] as number) + HEADER_BYTES + bytes - farBytes;
+      const turns = kept * (accounts[at + TURN_BYTES] as number) + turnBytes;
+      const balance = (accounts[at + SAVED_BYTES] as number) + targetBytes - HEADER_BYTES - bytes;
+      const saved = Math.min(Math.max(balance, -MOST_OWED_TICKS * targetBytes), MOST_SAVED_TICKS * targetBytes);
+      accounts[at + SAVED_BYTES] = saved;
+      accounts[at + FAR_BYTES] = far;
+      accounts[at + NEAR_BYTES] = near;
+      accounts[at + TURN_BYTES] = turns;
+      const spareBytes = Math.max(targetBytes + (saved - near) * forgottenShare, LEAST_FAR_SHARE * targetBytes);
+      this.turnBytes = Math.min(this.turnBytes, (spareBytes * (turns + 1)) / (far + 1));
+      this.nearShare = Math.max(this.nearShare, (near * forgottenShare) / targetBytes);
+    }
   }
 }

@@ -1,8 +1,9 @@
 import type { Pose } from "../game/game.js";
+import { ORIGIN } from "../game/pose.js";
 import { TickSchema } from "../gen/zoneline/v1/world_pb.js";
 import { encodeFast } from "../transport/message-encoder.js";
 import type { Audience } from "./audience.js";
-import type { Backlog, Waiting } from "./backlog.js";
+import type { Backlog } from "./backlog.js";
 import type { Entity } from "./entity.js";
 import type { Cell } from "./grid.js";
 import { Nearest } from "./nearest.js";
@@ -16,7 +17,7 @@ export class Outlook {
   /** The far turns that they see. */
   readonly far = new Picks();
   /** What their absolute rows are measured from. */
-  origin: Pose = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
+  origin: Pose = ORIGIN;
   /** Whether they get all that they lack in this tick, after which they are no longer paced. */
   catchesUp = false;
   private encodedOrigin: Uint8Array | undefined;
@@ -29,8 +30,8 @@ export class Outlook {
   }
 
   /** The origin goes in the middle of those that they see. That keeps rows short, and gives away nothing that is hidden. */
-  takeTurns(turns: readonly Waiting[]): void {
-    const seen = turns.map(({ object }) => object).filter(({ slot }) => this.sight.has(slot));
+  takeTurns(turns: readonly Entity[]): void {
+    const seen = turns.filter(({ slot }) => this.sight.has(slot));
     const mean = (part: "x" | "y"): number => (seen.reduce((sum, object) => sum + object[part], 0) / seen.length) | 0;
     for (const { slot } of seen) this.far.uncertain.push(slot);
     if (seen[0]) this.origin = { ...seen[0].position, x: mean("x"), y: mean("y") };
@@ -103,7 +104,7 @@ export class Survey {
   private waitsAtMost(sight: Sight, mostBytes: number): boolean {
     let bytes = 0;
     for (const waiting of this.backlog.bySlot) {
-      if (waiting && sight.has(waiting.object.slot)) bytes += waiting.bytes;
+      if (waiting && sight.has(waiting.object.slot)) bytes += this.backlog.bytesOf(waiting);
       if (bytes > mostBytes) return false;
     }
     return true;

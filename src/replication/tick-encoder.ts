@@ -1,3 +1,4 @@
+import { ORIGIN } from "../game/pose.js";
 import { ServerFrameSchema, ServerPacketSchema } from "../gen/zoneline/v1/packets_pb.js";
 import { TickSchema } from "../gen/zoneline/v1/world_pb.js";
 import { tagOf, totalBytes, varintBytes, writeAll, writeTagged } from "../transport/wire.js";
@@ -36,19 +37,18 @@ export class TickEncoder {
     this.scratch.forgetAfter(position);
   }
 
-  /** What has changed of the objects in this tick. Undefined if nothing really has. */
-  encodeChanges(objects: readonly Changed[]): Changes | undefined {
-    const { steps } = this;
-    steps.clear();
-    for (const object of objects) steps.setStep(object);
-    return this.encodeGroup(
-      steps,
-      objects.map(({ slot }) => slot),
-    );
+  /** Call it in each tick for every object that has changed. */
+  noteChange(object: Changed): void {
+    this.steps.setStep(object);
   }
 
-  encodeGroup(table: ChangeTable, slots: readonly number[]): Changes | undefined {
-    return slots.length > 0 ? table.encode(slots, this.scratch) : undefined;
+  /** What has changed of the objects in this tick. Undefined if nothing really has. */
+  encodeChanges(slots: readonly number[]): Changes | undefined {
+    return this.encodeGroup(this.steps, slots);
+  }
+
+  encodeGroup(table: ChangeTable, slots: readonly number[], origin = ORIGIN): Changes | undefined {
+    return slots.length > 0 ? table.encode(slots, origin, this.scratch) : undefined;
   }
 
   /** `before`, the tick unless it is empty, then `after`. Valid until more is encoded, and undefined if empty. */

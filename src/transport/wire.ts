@@ -8,7 +8,7 @@ const LENGTH_DELIMITED = 2;
 export const MAX_VARINT_BYTES = 5;
 
 /** From this length on, one call that copies bytes beats a loop. */
-export const LONG_BYTES = 24;
+const LONG_BYTES = 24;
 
 /** A field's one-byte tag. The field must be numbered under 16, and be an integer, a message or a packed list. */
 export function tagOf(field: DescField): number {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isInside, Nearest, ranked } from "../../src/replication/nearest.js";
+import { isInside, ranked } from "../../src/replication/disc.js";
+import { Nearest } from "../../src/replication/nearest.js";
 import { seededRandom } from "../../src/runtime/random.js";
 
 const centre = fc.oneof(fc.integer({ min: -500, max: 500 }), fc.constantFrom(-999e6, 999e6));
@@ -26,12 +27,12 @@ test("however objects are spread, a search finds at least the nearest 40 that a 
     const sees = (slot) => slot % seenOneIn === 0;
     const keep = (slots, count) => {
       const kept = slots.slice(0, count).filter(sees);
-      slots.set(kept);
+      Object.assign(slots, kept);
       return kept.length;
     };
     const place = (object) => ({ x: ranked(object.x, object), y: ranked(object.y, object) });
     const viewer = { ...place(objects.at(-1)), nearSquared, sight: { keep } };
-    const found = [...nearest.found.subarray(0, nearest.to(viewer, wanted))];
+    const found = nearest.found.slice(0, nearest.to(viewer, wanted));
     const away = (slot) => (place(objects[slot]).x - viewer.x) ** 2 + (place(objects[slot]).y - viewer.y) ** 2;
     const seen = objects.map(({ slot }) => slot).filter(sees);
     const due = seen.sort((a, b) => away(a) - away(b)).slice(0, 41);

@@ -44,6 +44,11 @@ function flat({ position, sentPosition: { x, y, z, yaw, animation }, ...rest }) 
   return { ...rest, ...position, sentX: x, sentY: y, sentZ: z, sentYaw: yaw, sentAnimation: animation };
 }
 
+function encodeChanges(encoder, objects) {
+  for (const object of objects) encoder.noteChange(object);
+  return encoder.encodeChanges(objects.map(({ slot }) => slot));
+}
+
 /** The same frame, built by the library. */
 function reference({ groups, despawns, timeMs, before, after }) {
   const objects = groups.flatMap((each) => (each.inSight ? each.objects : []));
@@ -65,7 +70,7 @@ test("tick after tick, the direct encoder's frames are what protobuf-es would ma
     for (const each of ticks) {
       const { groups, despawns, timeMs, before, after } = each;
       encoder.forgetAfter(0);
-      const encoded = groups.map(({ objects }) => encoder.encodeChanges(objects.map(flat)));
+      const encoded = groups.map(({ objects }) => encodeChanges(encoder, objects.map(flat)));
       const changes = encoded.filter((group, index) => group && groups[index].inSight);
       const fields = despawns.map((id) => encode(TickSchema, { despawns: [id] }));
       const frame = encoder.frame(before.map(packet), timeMs, { changes, fields }, after.map(packet));
@@ -83,7 +88,7 @@ test("groups encoded early in a tick survive the scratch space growing", () => {
   const origin = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
   const slots = Array.from({ length: 5000 }, (_, slot) => slot);
   const movers = slots.map((slot) => flat({ slot, position: { ...origin, x: slot + 1 }, sentPosition: origin }));
-  const changes = [movers.slice(0, 10), movers.slice(10)].map((group) => encoder.encodeChanges(group));
+  const changes = [movers.slice(0, 10), movers.slice(10)].map((group) => encodeChanges(encoder, group));
   const [{ kind }] = fromBinary(ServerFrameSchema, encoder.frame([], 1, { changes, fields: [] }, [])).packets;
   expect(kind.value).toMatchObject({ slots, dx: slots.map((slot) => slot + 1) });
 });
