@@ -9,9 +9,9 @@ const LONGEST_LAP_MS = 50_000;
 /** A guess, which `Allowance` corrects by what the turns really come to. */
 const ROW_BYTES = 9;
 
-// An object's flags. One that has its far turn has neither, since that turn brings everyone up to date on it.
-export const CHANGED_NOW = 1;
-const WAITS = 2;
+// When an object last changed. It is 0 if the object does not wait, or has its far turn, which brings everyone up to date.
+const CHANGED_BEFORE = 1;
+export const CHANGED_NOW = 2;
 
 export interface Version extends Pose {
   /** How many times the state had changed since the object's last far turn. */
@@ -35,7 +35,7 @@ export class Backlog {
   /** Each waiting object as it is now, with a row if it has moved and its state if that has changed. */
   readonly latest = new ChangeTable();
   // By slot. Flat arrays stay in the processor's cache.
-  flags = new Uint8Array(0);
+  lastChanges = new Uint8Array(0);
   versionCounts = new Uint16Array(0);
   /** 1 if some client may have the latest version. If none has, the next change replaces it. */
   isLatestHeld = new Uint8Array(0);
@@ -55,7 +55,7 @@ export class Backlog {
     if (slots <= this.versionCounts.length) return;
     this.versionCounts = grown(this.versionCounts, new Uint16Array(Math.ceil(1.5 * slots)));
     this.isLatestHeld = grown(this.isLatestHeld, new Uint8Array(this.versionCounts.length));
-    this.flags = grown(this.flags, new Uint8Array(this.versionCounts.length));
+    this.lastChanges = grown(this.lastChanges, new Uint8Array(this.versionCounts.length));
   }
 
   objects(): Entity[] {
@@ -87,7 +87,7 @@ export class Backlog {
     }
     this.isLatestHeld[slot] = 0;
     waiting.hasMoved ||= object.hasMoved;
-    this.flags[slot] = WAITS | CHANGED_NOW;
+    this.lastChanges[slot] = CHANGED_NOW;
     this.latest.setPose(object, waiting.hasMoved);
     if (object.stateBytes !== object.sentStateBytes) {
       waiting.stateChanges++;
@@ -99,7 +99,7 @@ export class Backlog {
     if (!this.bySlot[slot]) return;
     this.bySlot[slot] = undefined;
     this.versionCounts[slot] = 0;
-    this.flags[slot] = 0;
+    this.lastChanges[slot] = 0;
     this.waitingCount--;
   }
 
@@ -115,7 +115,7 @@ export class Backlog {
       this.overdueSlots = Math.max(0, this.overdueSlots - 1);
       const waiting = this.bySlot[this.lastTurn];
       if (!waiting) continue;
-      this.flags[this.lastTurn] = 0;
+      this.lastChanges[this.lastTurn] = 0;
       this.turns.push(waiting.object);
       this.turnBytes += this.bytesOf(waiting);
     }
@@ -123,8 +123,9 @@ export class Backlog {
   }
 
   endTick(): void {
-    const { flags } = this;
+    const { lastChanges } = this;
     for (const object of this.turns) this.remove(object);
-    for (let slot = 0; slot < this.bySlot.length; slot++) (flags[slot] as number) &= WAITS;
+    for (let slot = 0; slot < this.bySlot.length; slot++)
+      lastChanges[slot] = Math.min(lastChanges[slot] as number, CHANGED_BEFORE);
   }
 }

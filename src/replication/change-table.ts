@@ -1,8 +1,8 @@
 import type { Pose } from "../game/game.js";
 import { StateChangeSchema, TickSchema } from "../gen/zoneline/v1/world_pb.js";
-import { MAX_VARINT_BYTES, tagOf, varintBytes, writeTagged } from "../transport/wire.js";
+import { MAX_VARINT_BYTES, tagOf, varintBytes, writeBytes, writeTagged } from "../transport/wire.js";
 import { grown } from "./grown.js";
-import { type Changes, COLUMNS, copyWords, type Scratch, WORD_BYTES } from "./scratch.js";
+import { type Changes, COLUMNS, copyWords, OVERRUN_BYTES, type Scratch } from "./scratch.js";
 
 // Moves and states are nearly all that a server sends, so they are written directly, and tested against protobuf-es.
 
@@ -66,7 +66,7 @@ export class ChangeTable {
     let at = this.placeState(slot, 1 + varintBytes(bodyBytes) + bodyBytes);
     at = writeTagged(this.states, at, STATES_TAG, bodyBytes);
     if (slot > 0) at = writeTagged(this.states, at, SLOT_TAG, slot);
-    if (length > 0) this.states.set(state, writeTagged(this.states, at, STATE_TAG, length));
+    if (length > 0) writeBytes(this.states, writeTagged(this.states, at, STATE_TAG, length), state);
   }
 
   /** What the slot's state adds to a tick. */
@@ -165,8 +165,8 @@ export class ChangeTable {
     if (bytes > (stateRooms[slot] as number)) {
       numbers[at + STATE_START] = this.statesEnd;
       this.statesEnd += stateRooms[slot] = Math.max(bytes, 2 * (stateRooms[slot] as number));
-      if (this.statesEnd + WORD_BYTES > this.states.length) {
-        this.states = grown(this.states, new Uint8Array(2 * (this.statesEnd + WORD_BYTES)));
+      if (this.statesEnd + OVERRUN_BYTES > this.states.length) {
+        this.states = grown(this.states, new Uint8Array(2 * (this.statesEnd + OVERRUN_BYTES)));
         this.statesView = new DataView(this.states.buffer);
       }
     }
@@ -175,7 +175,7 @@ export class ChangeTable {
   }
 }
 
-/** Writes a varint, and may overwrite the byte after it. */
+/** Writes a varint of up to 32 bits, and may overwrite the byte after it. */
 function write(bytes: Uint8Array, start: number, value: number): number {
   let at = start;
   let rest = value;

@@ -36,7 +36,7 @@ export class PacedView {
     return this.isSettled && this.readsAbsoluteRows && !this.object.focus && !this.lastFocus;
   }
 
-  /** It would change nothing for one that shared its frame. */
+  /** Those who share a frame need no call, since it would change nothing. */
   markSent(): void {
     this.lastDisc = (this.circle as Circle).last;
     this.lastFocus = this.object.focus;

@@ -10,7 +10,7 @@ import { PacedView, type Recipients } from "./paced-view.js";
 import { Picker } from "./picker.js";
 import { Picks } from "./picks.js";
 import type { Scene } from "./scene.js";
-import type { Changes } from "./scratch.js";
+import { bytesIn, type Changes, rowsIn } from "./scratch.js";
 import { Allowance, type ViewBudget } from "./spending.js";
 import { Survey } from "./survey.js";
 import type { TickEncoder, TickParts } from "./tick-encoder.js";
@@ -83,7 +83,7 @@ export class Pacer {
     if (scene.history) this.waitedInTick = [...backlog.bySlot];
     survey.finish(views.keys(), budget.viewBytesPerSecond);
     // Now, since what is encoded for one circle is forgotten before the next.
-    for (const { far, origin } of survey.outlooks.values()) this.picker.encodeAbsolute(far, origin);
+    for (const { far, origin } of survey.outlooks.values()) this.picker.addAbsolute([], far, origin);
     circles.resize(allowance.nearShare, views.size);
     circles.update(views.values(), scene.slotCount);
     allowance.reset();
@@ -91,36 +91,26 @@ export class Pacer {
   }
 
   /** The tick for some clients that need the same one. */
-  partsFor({ first, views, slots }: Recipients, difference: Update): TickParts {
-    const { fields } = difference;
-    const { backlog, picker } = this;
+  partsFor({ first, views, slots }: Recipients, update: Update): TickParts {
     const { outlook } = first.circle as Circle;
-    const { far, origin } = outlook;
-    const picks = [far, this.nearFor(first, difference)];
-    if (first.object.focus) picks.push(withoutSpawns(this.focusFor(first), difference));
+    const picks = [outlook.far, this.nearFor(first, update)];
+    if (first.object.focus) picks.push(withoutSpawns(this.focusFor(first), update));
     const keepsVersions = this.heldBy(first) !== undefined;
-    if (keepsVersions) for (const view of views) this.noteDifference(view, difference);
+    if (keepsVersions) for (const view of views) this.noteDifference(view, update);
 
     const changes: Changes[] = [];
-    let rows = 0;
-    let bytes = 0;
     let farBytes = 0;
-    const add = (group: Changes | undefined): void => {
-      if (!group) return;
-      changes.push(group);
-      rows += group.rows;
-      bytes += group.bytes;
-    };
     for (const each of picks) {
-      if (first.readsAbsoluteRows) add(picker.encodeAbsolute(each, origin));
-      else picker.encodeDifferences(each, first.held as HeldVersions).forEach(add);
-      if (each === far) farBytes = bytes;
+      if (first.readsAbsoluteRows) this.picker.addAbsolute(changes, each, outlook.origin);
+      else this.picker.addDifferences(changes, each, first.held as HeldVersions);
+      if (each === outlook.far) farBytes = bytesIn(changes);
     }
-    const absoluteRows = first.readsAbsoluteRows ? rows : 0;
-    for (const each of picks) add(picker.encodeSteps(each));
-    this.allowance.charge(slots, bytes, farBytes, backlog.turnBytes);
-    if (keepsVersions) for (const view of views) this.notePicks(view, picks, far);
-    return { changes, fields: absoluteRows > 0 ? [...fields, outlook.originField] : fields, absoluteRows };
+    const absoluteRows = first.readsAbsoluteRows ? rowsIn(changes) : 0;
+    for (const each of picks) this.picker.addSteps(changes, each);
+    this.allowance.charge(slots, bytesIn(changes), farBytes, this.backlog.turnBytes);
+    if (keepsVersions) for (const view of views) this.notePicks(view, picks, outlook.far);
+    const absolute = absoluteRows > 0 ? { rows: absoluteRows, originField: outlook.originField } : undefined;
+    return { changes, fields: update.fields, absolute };
   }
 
   /** Returns the clients that have caught up, and can share their audience's frame again. */

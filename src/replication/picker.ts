@@ -17,6 +17,7 @@ export class Picker {
   /** Those whose entries in `sinceTurn` are from this tick. */
   private readonly hasSinceTurn = new SlotSet();
 
+  // Where `inCircle` builds its lists.
   private readonly stepped: number[] = [];
   private readonly uncertain: number[] = [];
 
@@ -30,47 +31,49 @@ export class Picker {
     this.hasSinceTurn.clear();
   }
 
-  /** For clients who were up to date on all that was in a disc. Which list an object joins cannot be predicted, so that is not a branch. */
+  /** For clients who were up to date on all that was in a disc. */
   inCircle(slots: readonly number[], { x, y, nearSquared }: Disc): Picks {
     const { stepped, uncertain } = this;
-    const { flags } = this.backlog;
+    const { lastChanges } = this.backlog;
     const { lastXBySlot: xs, lastYBySlot: ys } = this.nearest;
-    for (const list of [stepped, uncertain]) while (list.length < slots.length) list.push(0);
+    while (stepped.length < slots.length) stepped.push(0);
+    while (uncertain.length < slots.length) uncertain.push(0);
     let steppedCount = 0;
     let uncertainCount = 0;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index] as number;
       const wasInside = +(squared((xs[slot] as number) - x, (ys[slot] as number) - y) <= nearSquared);
-      const flag = flags[slot] as number;
+      const lastChange = lastChanges[slot] as number;
+      // Which list it joins cannot be predicted, so that is not a branch.
       stepped[steppedCount] = uncertain[uncertainCount] = slot;
-      steppedCount = (steppedCount + (wasInside & flag)) | 0;
-      uncertainCount = (uncertainCount + (~wasInside & (flag >> 1))) | 0;
+      steppedCount = (steppedCount + (wasInside & +(lastChange === CHANGED_NOW))) | 0;
+      uncertainCount = (uncertainCount + (~wasInside & +(lastChange !== 0))) | 0;
     }
     return new Picks(stepped.slice(0, steppedCount), uncertain.slice(0, uncertainCount));
   }
 
   /** For a client that was up to date on the `exact` ones. */
   among(exact: readonly number[], uncertain: readonly number[]): Picks {
-    const { flags } = this.backlog;
+    const { lastChanges } = this.backlog;
     return new Picks(
-      exact.filter((slot) => (flags[slot] as number) & CHANGED_NOW),
-      uncertain.filter((slot) => flags[slot] !== 0),
+      exact.filter((slot) => lastChanges[slot] === CHANGED_NOW),
+      uncertain.filter((slot) => lastChanges[slot] !== 0),
     );
   }
 
-  encodeSteps(picks: Picks): Changes | undefined {
+  addSteps(changes: Changes[], picks: Picks): void {
     picks.steps ??= this.encoder.encodeChanges(picks.stepped);
-    return picks.steps;
+    if (picks.steps) changes.push(picks.steps);
   }
 
   /** The uncertain ones, as rows that are right whatever a client has. */
-  encodeAbsolute(picks: Picks, origin: Pose): Changes | undefined {
+  addAbsolute(changes: Changes[], picks: Picks, origin: Pose): void {
     picks.absolute ??= this.encoder.encodeGroup(this.backlog.latest, picks.uncertain, origin);
-    return picks.absolute;
+    if (picks.absolute) changes.push(picks.absolute);
   }
 
   /** The uncertain ones, as differences from what one client has. Mostly that is what their last far turns sent. */
-  encodeDifferences({ uncertain }: Picks, held: HeldVersions): (Changes | undefined)[] {
+  addDifferences(changes: Changes[], { uncertain }: Picks, held: HeldVersions): void {
     const { encoder, sinceTurn, sinceHeld, hasSinceTurn } = this;
     const { indexes } = held;
     const fromTurn: number[] = [];
@@ -89,7 +92,8 @@ export class Picker {
       this.setSince(sinceHeld, slot, version);
       fromLater.push(slot);
     }
-    return [encoder.encodeGroup(sinceTurn, fromTurn), encoder.encodeGroup(sinceHeld, fromLater)];
+    for (const group of [encoder.encodeGroup(sinceTurn, fromTurn), encoder.encodeGroup(sinceHeld, fromLater)])
+      if (group) changes.push(group);
   }
 
   private setSince(table: ChangeTable, slot: number, version: Version): void {

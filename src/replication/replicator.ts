@@ -11,7 +11,7 @@ import { type PacedView, Recipients } from "./paced-view.js";
 import { Pacer, type Update } from "./pacer.js";
 import { RestrictedAudiences } from "./restricted-audiences.js";
 import type { Scene } from "./scene.js";
-import type { Changes } from "./scratch.js";
+import { bytesIn, type Changes } from "./scratch.js";
 import type { ViewBudget } from "./spending.js";
 import type { TickEncoder, TickParts } from "./tick-encoder.js";
 import { Viewer } from "./viewer.js";
@@ -148,9 +148,7 @@ export class Replicator {
     const { changes } = difference;
     if (restricted) changes.push(restricted);
     const meter = audience.meter as Meter;
-    let bytes = 0;
-    for (const group of changes) bytes += group.bytes;
-    meter.add(bytes, timeMs, this.budget.viewBytesPerSecond);
+    meter.add(bytesIn(changes), timeMs, this.budget.viewBytesPerSecond);
     if (audience.subscribers === 0) return;
     if (meter.load === "over") {
       for (const { viewer } of cell.objects) if (viewer?.audience === audience) this.pace(viewer);

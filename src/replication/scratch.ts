@@ -7,14 +7,14 @@ export const COLUMNS = 6;
 const STRETCHES = COLUMNS + 1;
 
 /** `copyWords` may read and write up to this many bytes too far. */
-export const WORD_BYTES = 4;
+export const OVERRUN_BYTES = 3;
 
 /** From this length on, one call that copies bytes beats `copyWords`. */
 const LONG_STRETCH_BYTES = 40;
 
-/** Returns where the copy ends. */
+/** Copies four bytes at a time, and returns where the copy ends. */
 export function copyWords(from: DataView, start: number, length: number, into: DataView, at: number): number {
-  for (let offset = 0; offset < length; offset = (offset + 4) | 0)
+  for (let offset = 0; offset < length; offset += 4)
     into.setInt32((at + offset) | 0, from.getInt32((start + offset) | 0, true), true);
   return (at + length) | 0;
 }
@@ -28,6 +28,18 @@ export interface Changes {
   readonly rows: number;
   /** What it adds to a frame, headers aside. */
   readonly bytes: number;
+}
+
+export function bytesIn(changes: readonly Changes[]): number {
+  let bytes = 0;
+  for (const group of changes) bytes += group.bytes;
+  return bytes;
+}
+
+export function rowsIn(changes: readonly Changes[]): number {
+  let rows = 0;
+  for (const group of changes) rows += group.rows;
+  return rows;
 }
 
 /** Holds one tick's groups of changes. A frame is put together after them, since copying within one array is quickest. */
@@ -46,8 +58,8 @@ export class Scratch {
   }
 
   makeRoom(bytes: number): void {
-    if (this.end + bytes + WORD_BYTES <= this.bytes.length) return;
-    this.bytes = grown(this.bytes, new Uint8Array(2 * (this.end + bytes + WORD_BYTES)));
+    if (this.end + bytes + OVERRUN_BYTES <= this.bytes.length) return;
+    this.bytes = grown(this.bytes, new Uint8Array(2 * (this.end + bytes + OVERRUN_BYTES)));
     this.view = new DataView(this.bytes.buffer);
   }
 

@@ -1,7 +1,7 @@
 import { ORIGIN } from "../game/pose.js";
 import { ServerFrameSchema, ServerPacketSchema } from "../gen/zoneline/v1/packets_pb.js";
 import { TickSchema } from "../gen/zoneline/v1/world_pb.js";
-import { tagOf, totalBytes, varintBytes, writeAll, writeTagged } from "../transport/wire.js";
+import { tagOf, totalBytes, varintBytes, writeAll, writeBytes, writeTagged } from "../transport/wire.js";
 import { type Changed, ChangeTable } from "./change-table.js";
 import { type Changes, COLUMNS, Scratch } from "./scratch.js";
 
@@ -10,8 +10,8 @@ export interface TickParts {
   readonly changes: readonly Changes[];
   /** Fields of `Tick` that are already encoded. */
   readonly fields: readonly Uint8Array[];
-  /** How many of the first rows are from the `origin`, which is then among the fields. */
-  readonly absoluteRows?: number;
+  /** How many of the first rows are measured from an origin, and that field. */
+  readonly absolute?: { readonly rows: number; readonly originField: Uint8Array } | undefined;
 }
 
 const { slots, dx, dy, dz, dyaw, danimation, serverTimeMs, absoluteRows } = TickSchema.field;
@@ -55,13 +55,13 @@ export class TickEncoder {
   frame(
     before: readonly Uint8Array[],
     timeMs: number,
-    { changes, fields, absoluteRows = 0 }: TickParts,
+    { changes, fields, absolute }: TickParts,
     after: readonly Uint8Array[],
   ): Uint8Array | undefined {
     const { scratch } = this;
     let bodyBytes = this.measureColumns(changes) + totalBytes(fields);
     for (const { mark } of changes) bodyBytes += scratch.length(mark, COLUMNS);
-    if (absoluteRows > 0) bodyBytes += 1 + varintBytes(absoluteRows);
+    if (absolute) bodyBytes += 1 + varintBytes(absolute.rows) + absolute.originField.length;
     const tickBytes = bodyBytes > 0 ? 1 + varintBytes(timeMs) + bodyBytes : 0;
     const packetBytes = 1 + varintBytes(tickBytes) + tickBytes;
     const otherBytes = totalBytes(before) + totalBytes(after);
@@ -75,7 +75,8 @@ export class TickEncoder {
       at = writeTagged(into, at, TICK_TAG, tickBytes);
       at = writeTagged(into, at, TIME_TAG, timeMs);
       at = writeAll(into, at, fields);
-      if (absoluteRows > 0) at = writeTagged(into, at, ABSOLUTE_ROWS_TAG, absoluteRows);
+      if (absolute)
+        at = writeTagged(into, writeBytes(into, at, absolute.originField), ABSOLUTE_ROWS_TAG, absolute.rows);
       at = this.copyColumns(at, changes);
       at = scratch.copy(changes, COLUMNS, at);
     }

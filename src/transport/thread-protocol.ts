@@ -68,7 +68,8 @@ const SLOT_BYTES = 4;
 
 export function slotsBytes(slots: readonly number[]): Uint8Array {
   const bytes = Buffer.allocUnsafe(SLOT_BYTES * slots.length);
-  for (const [index, slot] of slots.entries()) bytes.writeInt32LE(slot, SLOT_BYTES * index);
+  let at = 0;
+  for (const slot of slots) at = bytes.writeInt32LE(slot, at);
   return bytes;
 }
 

@@ -35,14 +35,16 @@ export function writeTagged(into: Uint8Array, at: number, tag: number, value: nu
   return writeVarint(into, at + 1, value);
 }
 
+export function writeBytes(into: Uint8Array, at: number, bytes: Uint8Array): number {
+  const { length } = bytes;
+  if (length >= LONG_BYTES) into.set(bytes, at);
+  else for (let index = 0; index < length; index++) into[at + index] = bytes[index] as number;
+  return at + length;
+}
+
 export function writeAll(into: Uint8Array, start: number, pieces: readonly Uint8Array[]): number {
   let at = start;
-  for (const piece of pieces) {
-    const { length } = piece;
-    if (length >= LONG_BYTES) into.set(piece, at);
-    else for (let index = 0; index < length; index++) into[at + index] = piece[index] as number;
-    at += length;
-  }
+  for (const piece of pieces) at = writeBytes(into, at, piece);
   return at;
 }
 

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ServerFrameSchema } from "../../src/gen/zoneline/v1/packets_pb.js";
 import { TickSchema } from "../../src/gen/zoneline/v1/world_pb.js";
+import { ChangeTable } from "../../src/replication/change-table.js";
 import { TickEncoder } from "../../src/replication/tick-encoder.js";
 import { encode, packet } from "../../src/transport/packets.js";
 
@@ -91,4 +92,36 @@ test("groups encoded early in a tick survive the scratch space growing", () => {
   const changes = [movers.slice(0, 10), movers.slice(10)].map((group) => encodeChanges(encoder, group));
   const [{ kind }] = fromBinary(ServerFrameSchema, encoder.frame([], 1, { changes, fields: [] }, [])).packets;
   expect(kind.value).toMatchObject({ slots, dx: slots.map((slot) => slot + 1) });
+});
+
+test("a table keeps each slot's last pose and state as they grow and shrink, and gives rows from any origin", () => {
+  const state = fc.option(fc.uint8Array({ maxLength: 200, size: "max" }), { nil: undefined });
+  const entries = fc.array(fc.record({ slot: fc.nat(5), pose, state, hasRow: fc.boolean() }), {
+    maxLength: 40,
+    size: "max",
+  });
+  const property = fc.property(entries, pose, (entries, origin) => {
+    const table = new ChangeTable();
+    for (const { slot, pose, state, hasRow } of entries) {
+      table.setPose({ slot, ...pose }, hasRow);
+      table.setState(slot, state);
+    }
+    const last = [...new Map(entries.map((entry) => [entry.slot, entry])).values()];
+    const encoder = new TickEncoder();
+    const group = encoder.encodeGroup(
+      table,
+      last.map(({ slot }) => slot),
+      origin,
+    );
+    const frame = encoder.frame([], 1, { changes: group ? [group] : [], fields: [] }, []);
+    const tick = frame ? fromBinary(ServerFrameSchema, frame).packets[0].kind.value : create(TickSchema);
+    const poseIn = (row) => Object.fromEntries(AXES.map((axis) => [axis, origin[axis] + (tick[`d${axis}`][row] ?? 0)]));
+    expect(tick.slots.map((slot, row) => [slot, poseIn(row)])).toEqual(
+      last.filter(({ hasRow }) => hasRow).map(({ slot, pose }) => [slot, { ...pose }]),
+    );
+    expect(tick.states.map(({ slot, state }) => [slot, [...state]])).toEqual(
+      last.filter(({ state }) => state).map(({ slot, state }) => [slot, [...state]]),
+    );
+  });
+  fc.assert(property, { seed: 7, numRuns: 200 });
 });
