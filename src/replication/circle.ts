@@ -1,6 +1,7 @@
 import type { Audience } from "./audience.js";
 import { type Disc, ranked, squared } from "./disc.js";
 import type { Entity } from "./entity.js";
+import { isSameFocus } from "./focus.js";
 import type { Cell } from "./grid.js";
 import type { Nearest, Viewpoint } from "./nearest.js";
 import { type PacedView, Recipients } from "./paced-view.js";
@@ -33,8 +34,8 @@ export class Circle implements Viewpoint {
 
   isSearched = false;
 
-  // This tick's members: those who all get one frame, and the rest.
-  sharers: Recipients | undefined;
+  // This tick's members: those who can share a frame, by their focus, and the rest.
+  sharers: Recipients[] = [];
   others: PacedView[] = [];
   /** What its settled members lack in this tick. */
   picks: Picks | undefined;
@@ -80,9 +81,9 @@ export class Circle implements Viewpoint {
 
   /** Lists one of this tick's members. */
   list(view: PacedView): void {
-    if (!view.canShareFrame) this.others.push(view);
-    else if (this.sharers) this.sharers.add(view);
-    else this.sharers = new Recipients(view);
+    if (!view.canShareFrame) return void this.others.push(view);
+    for (const group of this.sharers) if (isSameFocus(group.focus, view.object.focus)) return void group.add(view);
+    this.sharers.push(new Recipients(view));
   }
 
   forgetTick(): void {
@@ -90,7 +91,7 @@ export class Circle implements Viewpoint {
     this.isSearched = false;
     for (const view of this.others) view.markSent();
     if (this.others.length > 0) this.others = [];
-    this.sharers = undefined;
+    this.sharers = [];
     this.picks = undefined;
   }
 

@@ -1,4 +1,5 @@
 import type { Pose } from "../game/game.js";
+import type { Focus } from "./focus.js";
 import type { Cell } from "./grid.js";
 import type { Changes } from "./scratch.js";
 import type { Viewer } from "./viewer.js";
@@ -21,8 +22,7 @@ export class Entity {
   stateBytes: Uint8Array = NO_STATE;
   /** The client that sees from here, if any. */
   viewer: Viewer | undefined;
-  /** The IDs of the objects that its client gets at the full rate, however far they are. */
-  focus: ReadonlySet<bigint> | undefined;
+  focus: Focus | undefined;
   /** Set once it has a visibility rule, and until the end of the tick in which it loses it. */
   restriction: { readonly rule: ((viewer: Entity) => boolean) | undefined } | undefined;
 

@@ -1,6 +1,7 @@
 import type { Point } from "../game/game.js";
 import { type Disc, ranked, squared } from "./disc.js";
 import type { Entity } from "./entity.js";
+import type { Focus } from "./focus.js";
 import { inSight } from "./grid.js";
 import type { Viewer } from "./viewer.js";
 
@@ -20,13 +21,19 @@ interface Broadcast {
   recipients: Set<Viewer> | undefined;
 }
 
+/** Which cosmetic broadcasts a paced client gets: those whose point is in the circle, or is NaN. */
+interface FullRate {
+  readonly circle: Disc;
+  readonly points: readonly number[];
+}
+
 /** One tick's packets besides the tick itself. Each client gets its share in the order that they were sent. */
 export class Outbox {
   private broadcasts: Broadcast[] = [];
   /** The x and y of each broadcast, or NaN if it is not cosmetic. Every circle scans them all. */
   private cosmeticPoints: number[] = [];
-  /** The IDs of the objects that those come from. Made only if some client has a focus. */
-  private cosmeticIds: Set<bigint | undefined> | undefined;
+  /** The indexes of the cosmetic broadcasts, by the ID of their source. Made only if some client has a focus. */
+  private cosmeticsById: Map<bigint, number[]> | undefined;
 
   get broadcastCount(): number {
     return this.broadcasts.length;
@@ -47,7 +54,7 @@ export class Outbox {
   /** Call it before giving a `circle`. An object is ranked where it is now, so its broadcasts come from there. */
   locateCosmetics(): void {
     const points: number[] = [];
-    this.cosmeticIds = undefined;
+    this.cosmeticsById = undefined;
     for (const { source } of this.broadcasts) {
       const { cosmeticAt, object } = source ?? {};
       if (cosmeticAt && object) points.push(ranked(object.x, object), ranked(object.y, object));
@@ -56,10 +63,8 @@ export class Outbox {
     this.cosmeticPoints = points;
   }
 
-  hasCosmeticsFrom(focus: Entity["focus"]): boolean {
-    if (!focus) return false;
-    this.cosmeticIds ??= new Set(this.broadcasts.map(({ source }) => source?.cosmeticAt && source.object?.id));
-    for (const id of focus) if (this.cosmeticIds.has(id)) return true;
+  hasCosmeticsFrom(focus: Focus | undefined): boolean {
+    if (focus) for (const id of focus.ids) if (this.cosmeticsFrom(id)) return true;
     return false;
   }
 
@@ -68,22 +73,23 @@ export class Outbox {
     viewer.privatePackets.push({ packet, after: this.broadcasts.length });
   }
 
-  /** What everyone in a cell is due, or those of them who get only a circle at the full rate. */
-  forCell(cell: Point, circle?: Disc): Uint8Array[] {
-    return this.collect([], cell, 0, this.broadcasts.length, undefined, circle);
+  /** What everyone in a cell is due, or those of them who get only a circle and a focus at the full rate. */
+  forCell(cell: Point, circle?: Disc, focus?: Focus): Uint8Array[] {
+    return this.collect([], cell, 0, this.broadcasts.length, undefined, circle && this.fullRate(circle, focus));
   }
 
   /** What one client is due, its private packets among the broadcasts. */
   takeFor(viewer: Viewer, cell: Point, circle?: Disc): Uint8Array[] {
     const packets: Uint8Array[] = [];
+    const fullRate = circle && this.fullRate(circle, viewer.object.focus);
     let next = viewer.firstBroadcast;
     for (const sent of viewer.privatePackets ?? []) {
-      this.collect(packets, cell, next, sent.after, viewer, circle).push(sent.packet);
+      this.collect(packets, cell, next, sent.after, viewer, fullRate).push(sent.packet);
       next = sent.after;
     }
     viewer.privatePackets = undefined;
     viewer.firstBroadcast = 0;
-    return this.collect(packets, cell, next, this.broadcasts.length, viewer, circle);
+    return this.collect(packets, cell, next, this.broadcasts.length, viewer, fullRate);
   }
 
   clear(): void {
@@ -96,11 +102,10 @@ export class Outbox {
     start: number,
     end: number,
     viewer?: Viewer,
-    circle?: Disc,
+    fullRate?: FullRate,
   ): Uint8Array[] {
-    const focus = viewer?.object.focus;
     for (let index = start; index < end; index++) {
-      if (circle) index = this.skipFarCosmetics(circle, focus, index, end);
+      if (fullRate) index = skipFarCosmetics(fullRate, index, end);
       if (index === end) break;
       const { packet, source, recipients } = this.broadcasts[index] as Broadcast;
       if (recipients && !(viewer && recipients.has(viewer))) continue;
@@ -109,15 +114,36 @@ export class Outbox {
     return packets;
   }
 
-  /** Returns the index of the first that is not a cosmetic broadcast from outside what the client has at the full rate. */
-  private skipFarCosmetics({ x, y, nearSquared }: Disc, focus: Entity["focus"], start: number, end: number): number {
-    const { cosmeticPoints: points } = this;
-    for (let index = start; index < end; index++) {
-      const dx = (points[2 * index] as number) - x;
-      const dy = (points[2 * index + 1] as number) - y;
-      if (!(squared(dx, dy) > nearSquared)) return index;
-      if (focus?.has(this.broadcasts[index]?.source?.object?.id as bigint)) return index;
-    }
-    return end;
+  private fullRate(circle: Disc, focus: Focus | undefined): FullRate {
+    if (!this.hasCosmeticsFrom(focus)) return { circle, points: this.cosmeticPoints };
+    const points = [...this.cosmeticPoints];
+    for (const id of focus?.ids ?? []) for (const index of this.cosmeticsFrom(id) ?? []) points[2 * index] = Number.NaN;
+    return { circle, points };
   }
+
+  private cosmeticsFrom(id: bigint): number[] | undefined {
+    this.cosmeticsById ??= cosmeticsById(this.broadcasts);
+    return this.cosmeticsById.get(id);
+  }
+}
+
+function cosmeticsById(broadcasts: readonly Broadcast[]): Map<bigint, number[]> {
+  const byId = new Map<bigint, number[]>();
+  for (const [index, { source }] of broadcasts.entries()) {
+    if (!source?.cosmeticAt || !source.object) continue;
+    const indexes = byId.get(source.object.id) ?? [];
+    indexes.push(index);
+    byId.set(source.object.id, indexes);
+  }
+  return byId;
+}
+
+/** Returns the index of the first broadcast from `start` on that is not a far cosmetic one. */
+function skipFarCosmetics({ circle: { x, y, nearSquared }, points }: FullRate, start: number, end: number): number {
+  for (let index = start; index < end; index++) {
+    const dx = (points[2 * index] as number) - x;
+    const dy = (points[2 * index + 1] as number) - y;
+    if (!(squared(dx, dy) > nearSquared)) return index;
+  }
+  return end;
 }

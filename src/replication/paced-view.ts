@@ -2,6 +2,7 @@ import type { Connection } from "../transport/connection.js";
 import type { Circle } from "./circle.js";
 import type { Disc } from "./disc.js";
 import type { Entity } from "./entity.js";
+import { type Focus, isSameFocus } from "./focus.js";
 import type { HeldVersions } from "./held-versions.js";
 import type { Viewer } from "./viewer.js";
 
@@ -13,7 +14,7 @@ export class PacedView {
   circle: Circle | undefined;
   /** After the last tick, it was up to date on the objects in this disc, and on those in this focus. */
   lastDisc = EVERYWHERE;
-  lastFocus: Entity["focus"];
+  lastFocus: Focus | undefined;
   /** Whether it needs something in this tick that its audience does not. */
   needsOwnFrame = false;
   held: HeldVersions | undefined;
@@ -32,8 +33,9 @@ export class PacedView {
     return !this.needsOwnFrame && this.lastDisc === this.circle?.last;
   }
 
+  /** With the other such members who have the same focus. */
   get canShareFrame(): boolean {
-    return this.isSettled && this.readsAbsoluteRows && !this.object.focus && !this.lastFocus;
+    return this.isSettled && this.readsAbsoluteRows && isSameFocus(this.object.focus, this.lastFocus);
   }
 
   /** Those who share a frame need no call, since it would change nothing. */
@@ -46,11 +48,13 @@ export class PacedView {
 
 /** Clients who get one frame. Their fields are listed once, since reading each client again would miss the cache. */
 export class Recipients {
+  readonly focus: Focus | undefined;
   readonly views: PacedView[];
   readonly slots: number[];
   readonly connections: Connection[];
 
   constructor(readonly first: PacedView) {
+    this.focus = first.object.focus;
     this.views = [first];
     this.slots = [first.object.slot];
     this.connections = [first.connection];

@@ -69,7 +69,7 @@ export class Pacer {
     this.views.delete(viewer);
   }
 
-  /** Call `partsFor` once for each circle's sharers and for each of its others, and then `endTick`. */
+  /** Call `partsFor` once for each group of a circle's sharers and for each of its others, and then `endTick`. */
   beginTick(): Iterable<Circle> {
     const { backlog, survey, circles, scene, views, budget, allowance } = this;
     survey.lookFrom(views.keys());
@@ -91,10 +91,10 @@ export class Pacer {
   }
 
   /** The tick for some clients that need the same one. */
-  partsFor({ first, views, slots }: Recipients, update: Update): TickParts {
+  partsFor({ first, focus, views, slots }: Recipients, update: Update): TickParts {
     const { outlook } = first.circle as Circle;
     const picks = [outlook.far, this.nearFor(first, update)];
-    if (first.object.focus) picks.push(withoutSpawns(this.focusFor(first), update));
+    if (focus) picks.push(withoutSpawns(this.focusFor(first), update));
     const keepsVersions = this.heldBy(first) !== undefined;
     if (keepsVersions) for (const view of views) this.noteDifference(view, update);
 
@@ -120,7 +120,8 @@ export class Pacer {
     this.picker.forgetTick();
     for (const circle of this.circles.all) {
       if (circle.outlook.catchesUp)
-        for (const { viewer } of [...(circle.sharers?.views ?? []), ...circle.others]) caughtUp.push(viewer);
+        for (const { viewer } of [...circle.sharers.flatMap(({ views }) => views), ...circle.others])
+          caughtUp.push(viewer);
       circle.forgetTick();
     }
     for (const viewer of caughtUp) this.remove(viewer);
@@ -144,10 +145,10 @@ export class Pacer {
   private focusFor({ circle, object: { focus }, lastFocus }: PacedView): Picks {
     const exact: number[] = [];
     const uncertain: number[] = [];
-    for (const id of focus ?? []) {
+    for (const id of focus?.ids ?? []) {
       const object = this.scene.objects.get(id);
       if (!object || !circle?.sight.has(object.slot) || isInside(circle, object)) continue;
-      (lastFocus === focus || lastFocus?.has(id) ? exact : uncertain).push(object.slot);
+      (lastFocus === focus || lastFocus?.ids.has(id) ? exact : uncertain).push(object.slot);
     }
     return this.picker.among(exact, uncertain);
   }

@@ -4,6 +4,7 @@ import type { Audience, Meter } from "./audience.js";
 import type { Circle } from "./circle.js";
 import { type Difference, differenceBetween } from "./difference.js";
 import type { Entity } from "./entity.js";
+import type { Focus } from "./focus.js";
 import { type Cell, inSight } from "./grid.js";
 import { type ChannelAddress, ObjectFields } from "./object-fields.js";
 import { Outbox, type Source } from "./outbox.js";
@@ -217,16 +218,21 @@ export class Replicator {
   }
 
   private sendToCircle(pacer: Pacer, circle: Circle, update: Update, timeMs: number): void {
-    let packets: Uint8Array[] | undefined;
+    const { outbox } = this;
+    let usualPackets: Uint8Array[] | undefined;
+    const packetsFor = (focus: Focus | undefined): Uint8Array[] => {
+      if (outbox.hasCosmeticsFrom(focus)) return outbox.forCell(circle.cell, circle, focus);
+      usualPackets ??= outbox.forCell(circle.cell, circle);
+      return usualPackets;
+    };
     const send = (recipients: Recipients): void => {
-      packets ??= this.outbox.forCell(circle.cell, circle);
-      const frame = this.encoder.frame(NOTHING, timeMs, pacer.partsFor(recipients, update), packets);
+      const parts = pacer.partsFor(recipients, update);
+      const frame = this.encoder.frame(NOTHING, timeMs, parts, packetsFor(recipients.focus));
       if (frame) this.publisher.multicast(recipients.connections, frame);
     };
-    if (circle.sharers) send(circle.sharers);
+    for (const recipients of circle.sharers) send(recipients);
     for (const view of circle.others) {
-      // The rest differ from the sharers only in their rows.
-      if (view.needsOwnFrame || this.outbox.hasCosmeticsFrom(view.object.focus)) this.sendOwnPaced(pacer, view, timeMs);
+      if (view.needsOwnFrame) this.sendOwnPaced(pacer, view, timeMs);
       else send(new Recipients(view));
     }
   }

@@ -5,6 +5,7 @@ import { CloseCode, RefusalReason } from "../gen/zoneline/v1/codes_pb.js";
 import { ObjectType } from "../gen/zoneline/v1/world_pb.js";
 import type { SaveUnit } from "../persistence/save-group.js";
 import type { RecordPort } from "../records/records.js";
+import { Focus } from "../replication/focus.js";
 import type { Body } from "../terrain/body.js";
 import { packet } from "../transport/packets.js";
 import type { Drive, Drives } from "./drive.js";
@@ -213,7 +214,7 @@ export class Avatar extends RoomObject<AvatarContext> implements Player {
     const ids = new Set(list.map(({ id }) => id));
     checkLimit("focusedObjects", ids.size);
     this.context.journal.defer(() => {
-      this.focus = ids.size > 0 ? ids : undefined;
+      this.focus = ids.size > 0 ? new Focus(ids) : undefined;
     });
   }
 

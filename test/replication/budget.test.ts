@@ -89,6 +89,26 @@ test("neighbours in a crowd share frames, and a walker lacks under 1% of their o
   expect(multicast.mock.calls.length).toBeLessThan((708 * 40) / 3);
 });
 
+test("neighbours who focus on the same boss still share frames, and each gets only their own focus", async () => {
+  const crowd = await huddle({ extras: 700, monsters: 2, watchers: 8, sideCm: 3000 });
+  const { players, walkers, walk, isExact, room, zone } = crowd;
+  const [boss, spy] = walkers.splice(-2);
+  const [ada, ...rest] = players;
+  const during = () => {
+    for (const player of room.players.values()) player.focusOn(player.id === ada.id ? [spy, boss] : [boss]);
+    for (const each of [boss, spy]) each.moveTo({ x: crowd.ticks, y: 0 });
+    room.broadcastNear(boss, { value: "boss" }, { cosmetic: true });
+    room.broadcastNear(spy, { value: "spy" }, { cosmetic: true });
+  };
+  await walk(4, { during });
+  const multicast = vi.spyOn(zone.network, "multicast");
+  const after = () => expect([isExact(ada, spy), ...players.map((each) => isExact(each, boss))]).not.toContain(false);
+  await walk(2, { during, after });
+  expect(multicast.mock.calls.length).toBeLessThan((708 * 40) / 3);
+  expect(texts(ada).slice(-80)).toEqual(Array(40).fill(["boss", "spy"]).flat());
+  expect(rest.map((each) => texts(each).slice(-40))).toEqual(rest.map(() => Array(40).fill("boss")));
+});
+
 test("a player who steps from one army towards another gets the nearest of that one at the full rate", async () => {
   const { players, walkers, act, isExact, room, random } = await huddle({ extras: 450, monsters: 400, sideCm: 20_000 });
   const [ada] = players;

@@ -40,7 +40,7 @@ export function auditViews(room, { viewOf, isShown, totals, fail }) {
       places.set(seen, place);
       const isLate = past[place] !== past.at(-1);
       const isNear = distanceCm(object, circle ?? avatar) < Math.max(nearCm, radiusCm) - TIE_CM;
-      const isDue = object === avatar || avatar.focus?.has(object.id) || isNear;
+      const isDue = object === avatar || avatar.focus?.ids.has(object.id) || isNear;
       if (isDue && isLate) return `is late on object ${object.id}, which is near or in focus`;
       totals.exact += Number(!!isDue);
       totals.late += Number(isLate);

@@ -53,7 +53,9 @@ function splitIntoPhases({ herd, dice }) {
 }
 
 function focus({ observed, herd, dice }) {
-  dice.pick(observed.players)?.focusOn([...observed.players, ...herd.filter(() => dice.chance(0.1))]);
+  const objects = [...observed.players, ...herd.filter(() => dice.chance(0.1))];
+  // Those who get the same list may share a frame.
+  for (const player of observed.players) if (dice.chance(0.5)) player.focusOn(objects);
 }
 
 const HERD_STEPS = {
