@@ -9,6 +9,9 @@ const LONGEST_LAP_MS = 50_000;
 /** A guess, which `Allowance` corrects by what the turns really come to. */
 const ROW_BYTES = 9;
 
+/** Replaced states may take this much, besides as much as the present ones. So dropping them is seldom needed. */
+const SPARE_STATE_BYTES = 64 * 1024;
+
 // When an object last changed. It is 0 if the object does not wait, or has its far turn, which brings everyone up to date.
 const CHANGED_BEFORE = 1;
 export const CHANGED_NOW = 2;
@@ -48,6 +51,7 @@ export class Backlog {
   private overdrawnBytes = 0;
   /** How many slots the turns must pass to keep to the longest lap. */
   private overdueSlots = 0;
+  private mostStateBytes = SPARE_STATE_BYTES;
 
   reserve(slots: number): void {
     // An array with a long gap would turn into a slow dictionary.
@@ -127,5 +131,15 @@ export class Backlog {
     for (const object of this.turns) this.remove(object);
     for (let slot = 0; slot < this.bySlot.length; slot++)
       lastChanges[slot] = Math.min(lastChanges[slot] as number, CHANGED_BEFORE);
+    if (this.latest.heldStateBytes > this.mostStateBytes) this.dropReplacedStates();
+  }
+
+  private dropReplacedStates(): void {
+    const { latest } = this;
+    latest.clearStates();
+    for (const waiting of this.bySlot) {
+      if (waiting?.stateChanges) latest.setState(waiting.object.slot, waiting.object.stateBytes);
+    }
+    this.mostStateBytes = 2 * latest.heldStateBytes + SPARE_STATE_BYTES;
   }
 }

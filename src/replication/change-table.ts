@@ -4,7 +4,7 @@ import { MAX_VARINT_BYTES, tagOf, varintBytes, writeBytes, writeTagged } from ".
 import { grown } from "./grown.js";
 import { type Changes, COLUMNS, copyWords, OVERRUN_BYTES, type Scratch } from "./scratch.js";
 
-// Moves and states are nearly all that a server sends, so they are written directly, and tested against protobuf-es.
+// Moves and states are nearly all that a server sends, so they are written directly. A test compares the bytes with protobuf-es's.
 
 export interface Changed extends Pose {
   readonly slot: number;
@@ -35,9 +35,13 @@ export class ChangeTable {
   private numbers = new Int32Array(0);
   private states = new Uint8Array(0);
   private statesView = new DataView(this.states.buffer);
-  private statesEnd = 0;
-  /** How many bytes of `states` each slot owns. */
-  private stateRooms = new Int32Array(0);
+  /** It counts states that have been replaced, until `clearStates`. */
+  heldStateBytes = 0;
+
+  /** Each slot's state must be set again before it is next encoded. */
+  clearStates(): void {
+    this.heldStateBytes = 0;
+  }
 
   /** What has changed of the object in this tick. */
   setStep(object: Changed): void {
@@ -47,11 +51,12 @@ export class ChangeTable {
   }
 
   /** The way to the object from a pose. It has no row if it is there. */
-  setDifference({ slot, x, y, z, yaw, animation }: Changed, from: Pose): void {
+  setDifference({ slot, x, y, z, yaw, animation, stateBytes }: Changed, from: Pose, withState: boolean): void {
     this.setRow(slot, x - from.x, y - from.y, z - from.z, yaw - from.yaw, animation - from.animation);
+    this.setState(slot, withState ? stateBytes : undefined);
   }
 
-  /** Where the object is. */
+  /** Where the object is. The slot keeps its state. */
   setPose({ slot, x, y, z, yaw, animation }: Changed, hasRow: boolean): void {
     this.setRow(slot, x, y, z, yaw, animation);
     this.numbers[slot * ENTRY_NUMBERS + HAS_ROW] = +hasRow;
@@ -80,7 +85,7 @@ export class ChangeTable {
    */
   encode(slots: readonly number[], origin: Pose, scratch: Scratch): Changes | undefined {
     const spacing = slots.length * MAX_VARINT_BYTES;
-    scratch.makeRoom(COLUMNS * spacing + this.statesEnd);
+    scratch.makeRoom(COLUMNS * spacing + this.heldStateBytes);
     const { numbers } = this;
     const { bytes, end: start } = scratch;
     const x = origin.x | 0;
@@ -144,12 +149,9 @@ export class ChangeTable {
   }
 
   private setRow(slot: number, dx: number, dy: number, dz: number, dyaw: number, danimation: number): void {
-    if (slot >= this.stateRooms.length) {
-      this.stateRooms = grown(this.stateRooms, new Int32Array(2 * (slot + 1)));
-      this.numbers = grown(this.numbers, new Int32Array(this.stateRooms.length * ENTRY_NUMBERS));
-    }
-    const { numbers } = this;
     const at = slot * ENTRY_NUMBERS;
+    if (at >= this.numbers.length) this.numbers = grown(this.numbers, new Int32Array(2 * (at + ENTRY_NUMBERS)));
+    const { numbers } = this;
     numbers[at] = dx;
     numbers[at + 1] = dy;
     numbers[at + 2] = dz;
@@ -158,20 +160,17 @@ export class ChangeTable {
     numbers[at + HAS_ROW] = dx | dy | dz | dyaw | danimation;
   }
 
-  /** Returns where the state goes. A slot that outgrows its room gets twice as much, so under half is ever abandoned. */
+  /** Returns where the state goes. */
   private placeState(slot: number, bytes: number): number {
-    const { numbers, stateRooms } = this;
-    const at = slot * ENTRY_NUMBERS;
-    if (bytes > (stateRooms[slot] as number)) {
-      numbers[at + STATE_START] = this.statesEnd;
-      this.statesEnd += stateRooms[slot] = Math.max(bytes, 2 * (stateRooms[slot] as number));
-      if (this.statesEnd + OVERRUN_BYTES > this.states.length) {
-        this.states = grown(this.states, new Uint8Array(2 * (this.statesEnd + OVERRUN_BYTES)));
-        this.statesView = new DataView(this.states.buffer);
-      }
+    const start = this.heldStateBytes;
+    this.heldStateBytes += bytes;
+    if (this.heldStateBytes + OVERRUN_BYTES > this.states.length) {
+      this.states = grown(this.states, new Uint8Array(2 * (this.heldStateBytes + OVERRUN_BYTES)));
+      this.statesView = new DataView(this.states.buffer);
     }
-    numbers[at + STATE_BYTES] = bytes;
-    return numbers[at + STATE_START] as number;
+    this.numbers[slot * ENTRY_NUMBERS + STATE_START] = start;
+    this.numbers[slot * ENTRY_NUMBERS + STATE_BYTES] = bytes;
+    return start;
   }
 }
 

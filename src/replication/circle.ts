@@ -86,7 +86,7 @@ export class Circle implements Viewpoint {
     this.sharers.push(new Recipients(view));
   }
 
-  forgetTick(): void {
+  endTick(): void {
     this.last.nearSquared = this.nearSquared;
     this.isSearched = false;
     for (const view of this.others) view.markSent();

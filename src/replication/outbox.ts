@@ -17,7 +17,6 @@ export interface Source {
 interface Broadcast {
   readonly packet: Uint8Array;
   readonly source: Source | undefined;
-  /** Set by `address` if it is from a restricted object. */
   recipients: Set<Viewer> | undefined;
 }
 
@@ -108,7 +107,7 @@ export class Outbox {
       if (fullRate) index = skipFarCosmetics(fullRate, index, end);
       if (index === end) break;
       const { packet, source, recipients } = this.broadcasts[index] as Broadcast;
-      if (recipients && !(viewer && recipients.has(viewer))) continue;
+      if (source?.object?.restriction && !(viewer && recipients?.has(viewer))) continue;
       if (!source || inSight(source.cell, cell)) packets.push(packet);
     }
     return packets;

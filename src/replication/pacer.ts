@@ -83,7 +83,7 @@ export class Pacer {
     if (scene.history) this.waitedInTick = [...backlog.bySlot];
     survey.finish(views.keys(), budget.viewBytesPerSecond);
     // Now, since what is encoded for one circle is forgotten before the next.
-    for (const { far, origin } of survey.outlooks.values()) this.picker.addAbsolute([], far, origin);
+    for (const { far, origin } of survey.outlooks.values()) this.picker.encodeAbsolute(far, origin);
     circles.resize(allowance.nearShare, views.size);
     circles.update(views.values(), scene.slotCount);
     allowance.reset();
@@ -122,7 +122,7 @@ export class Pacer {
       if (circle.outlook.catchesUp)
         for (const { viewer } of [...circle.sharers.flatMap(({ views }) => views), ...circle.others])
           caughtUp.push(viewer);
-      circle.forgetTick();
+      circle.endTick();
     }
     for (const viewer of caughtUp) this.remove(viewer);
     return caughtUp;

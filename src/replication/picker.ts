@@ -29,6 +29,7 @@ export class Picker {
 
   forgetTick(): void {
     this.hasSinceTurn.clear();
+    this.sinceTurn.clearStates();
   }
 
   /** For clients who were up to date on all that was in a disc. */
@@ -67,8 +68,12 @@ export class Picker {
   }
 
   /** The uncertain ones, as rows that are right whatever a client has. */
-  addAbsolute(changes: Changes[], picks: Picks, origin: Pose): void {
+  encodeAbsolute(picks: Picks, origin: Pose): void {
     picks.absolute ??= this.encoder.encodeGroup(this.backlog.latest, picks.uncertain, origin);
+  }
+
+  addAbsolute(changes: Changes[], picks: Picks, origin: Pose): void {
+    this.encodeAbsolute(picks, origin);
     if (picks.absolute) changes.push(picks.absolute);
   }
 
@@ -78,6 +83,7 @@ export class Picker {
     const { indexes } = held;
     const fromTurn: number[] = [];
     const fromLater: number[] = [];
+    sinceHeld.clearStates();
     for (const slot of uncertain) {
       if (indexes[slot] === 0) {
         if (!hasSinceTurn.has(slot)) {
@@ -98,7 +104,6 @@ export class Picker {
 
   private setSince(table: ChangeTable, slot: number, version: Version): void {
     const { object, stateChanges } = this.backlog.bySlot[slot] as Waiting;
-    table.setDifference(object, version);
-    table.setState(slot, stateChanges === version.stateChanges ? undefined : object.stateBytes);
+    table.setDifference(object, version, stateChanges !== version.stateChanges);
   }
 }

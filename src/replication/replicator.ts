@@ -267,7 +267,7 @@ export class Replicator {
   private encodeChanges(): Cell<Entity>[] {
     const { encoder } = this;
     const touched: Cell<Entity>[] = [];
-    encoder.forgetAfter(0);
+    encoder.beginTick();
     for (const object of this.scene.dirty) {
       const { sentCell: from, cell: to } = object;
       if (from && to) encoder.noteChange(object);

@@ -32,17 +32,21 @@ export class TickEncoder {
     return this.scratch.markCount;
   }
 
-  /** Frees the `Changes` that were made since it had that position. With 0, it starts a tick. */
+  beginTick(): void {
+    this.scratch.forgetAfter(0);
+    this.steps.clearStates();
+  }
+
+  /** Frees the `Changes` that were made since it had that position. */
   forgetAfter(position: number): void {
     this.scratch.forgetAfter(position);
   }
 
-  /** Call it in each tick for every object that has changed. */
   noteChange(object: Changed): void {
     this.steps.setStep(object);
   }
 
-  /** What has changed of the objects in this tick. Undefined if nothing really has. */
+  /** What has changed of objects that `noteChange` was given in this tick. Undefined if nothing really has. */
   encodeChanges(slots: readonly number[]): Changes | undefined {
     return this.encodeGroup(this.steps, slots);
   }

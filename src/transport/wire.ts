@@ -1,6 +1,6 @@
 // The pieces of protobuf's wire format that the hand-written encoders and decoders share.
 
-import type { DescField } from "@bufbuild/protobuf";
+import { type DescField, ScalarType } from "@bufbuild/protobuf";
 
 const LENGTH_DELIMITED = 2;
 
@@ -10,9 +10,11 @@ export const MAX_VARINT_BYTES = 5;
 /** From this length on, one call that copies bytes beats a loop. */
 const LONG_BYTES = 24;
 
-/** A field's one-byte tag. The field must be numbered under 16, and be an integer, a message or a packed list. */
+/** A field's one-byte tag. The field must be numbered under 16, and be an integer, bytes, a message or a packed list. */
 export function tagOf(field: DescField): number {
-  return (field.number << 3) | (field.fieldKind === "scalar" ? 0 : LENGTH_DELIMITED);
+  return (
+    (field.number << 3) | (field.fieldKind === "scalar" && field.scalar !== ScalarType.BYTES ? 0 : LENGTH_DELIMITED)
+  );
 }
 
 export function varintBytes(value: number): number {

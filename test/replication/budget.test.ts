@@ -256,6 +256,17 @@ test("when a crowd has calmed down, its players share a frame again", async () =
   expect([publish.mock.calls.length, zone.network.subscribers.get("level/test/channel/0").size]).toEqual([1, 3]);
 });
 
+test("states that keep changing in a crowd take bounded memory, and arrive whole", async () => {
+  const { players, walkers, walk, room, zone, isExact, random } = await huddle(SMALL);
+  const during = () => {
+    for (const walker of walkers) if (random() < 0.1) walker.setState({ value: "x".repeat(100 * random()) });
+  };
+  await walk(20, { during });
+  expect(room.context.replicator.pacer.backlog.latest.heldStateBytes).toBeLessThan(150_000);
+  await zone.advance(20_000);
+  expect(walkers.filter((walker) => !isExact(players[0], walker))).toEqual([]);
+});
+
 test("one tick that changes many large states is spread out", async () => {
   const { players, walkers, act, zone, isExact } = await huddle({ monsters: 500 });
   const frame = vi.spyOn(players[0], "frame");

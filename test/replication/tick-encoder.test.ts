@@ -70,7 +70,7 @@ test("tick after tick, the direct encoder's frames are what protobuf-es would ma
     const encoder = new TickEncoder();
     for (const each of ticks) {
       const { groups, despawns, timeMs, before, after } = each;
-      encoder.forgetAfter(0);
+      encoder.beginTick();
       const encoded = groups.map(({ objects }) => encodeChanges(encoder, objects.map(flat)));
       const changes = encoded.filter((group, index) => group && groups[index].inSight);
       const fields = despawns.map((id) => encode(TickSchema, { despawns: [id] }));
@@ -79,9 +79,21 @@ test("tick after tick, the direct encoder's frames are what protobuf-es would ma
       expect(frame === undefined).toBe(expected.packets.length === 0);
       const hex = (message) => Buffer.from(toBinary(ServerFrameSchema, message)).toString("hex");
       if (frame) expect(hex(fromBinary(ServerFrameSchema, frame))).toBe(hex(expected));
+      // protobuf-es reads past a wrong wire type, and other parsers do not. Several despawns make lists of their own.
+      if (frame && despawns.length < 2) expect(Buffer.from(frame).toString("hex")).toBe(hex(expected));
     }
   });
   fc.assert(property, { seed: 6, numRuns: 200 });
+});
+
+test("a tick's states take no memory once it is over", () => {
+  const encoder = new TickEncoder();
+  const origin = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
+  for (let slot = 0; slot < 500; slot++) {
+    encoder.beginTick();
+    encodeChanges(encoder, [flat({ slot, position: origin, sentPosition: origin, stateBytes: new Uint8Array(4000) })]);
+  }
+  expect(encoder.steps.states.length + encoder.scratch.bytes.length).toBeLessThan(20_000);
 });
 
 test("groups encoded early in a tick survive the scratch space growing", () => {

@@ -42,6 +42,15 @@ test("a hidden object's last message, as the room closes, reaches those who see 
   expect([ada, bob].map(({ messages }) => messages.map(({ value }) => value))).toEqual([["won"], []]);
 });
 
+test("a message from another channel's hidden object reaches nobody", async () => {
+  const { act, crowd } = fixture({ level: { ...level, capacity: 1 } });
+  const [, bob] = await crowd(2);
+  const item = await act(loot);
+  await act(() => item.setVisibility(() => false));
+  await act((room) => [room.broadcastNear(item, { value: "secret" }), room.broadcast({ value: "open" })], 1);
+  expect(bob.messages.map(({ value }) => value)).toEqual(["open"]);
+});
+
 test("a hidden player sees themselves, and those who see them throughout get no despawn", async () => {
   const { act, crowd } = fixture({ level });
   const [ada, friend, foe] = await crowd(3);
