@@ -21,7 +21,8 @@ export interface Capacity {
   readonly held: Sample | undefined;
   /** The size that did not hold. */
   readonly failedAt: number;
-  readonly limitedBy: "server" | "driver";
+  /** It is "host" if the last try was disturbed, and the server might hold more. */
+  readonly limitedBy: "server" | "driver" | "host";
 }
 
 async function tryHolding(measure: () => Promise<Sample>): Promise<Sample> {
@@ -33,13 +34,18 @@ async function tryHolding(measure: () => Promise<Sample>): Promise<Sample> {
   }
 }
 
+function causeOf(failure: Sample): Capacity["limitedBy"] {
+  if (!isCalm(failure)) return "host";
+  return driverGaveOut(failure) ? "driver" : "server";
+}
+
 /** Adds players to one server until a size fails. */
 export async function findCapacity(start: number, measure: (players: number) => Promise<Sample>): Promise<Capacity> {
   let held: Sample | undefined;
   let players = start;
   while (players <= MOST_PLAYERS) {
     const sample = await tryHolding(() => measure(players));
-    if (!holds(sample)) return { held, failedAt: players, limitedBy: driverGaveOut(sample) ? "driver" : "server" };
+    if (!holds(sample)) return { held, failedAt: players, limitedBy: causeOf(sample) };
     held = sample;
     const growth = Math.min(Math.max(GROWTH, Math.sqrt(LIGHT_LOAD / serverShare(sample))), MOST_GROWTH);
     players = Math.max(players + STEP, Math.round((players * growth) / STEP) * STEP);

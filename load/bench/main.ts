@@ -73,6 +73,7 @@ await new Command("npm run bench --")
   .addOption(new Option("--servers <names...>", "run only these").choices(Object.keys(SERVERS)))
   .option("--rounds <count>", "runs of each scenario", numberFrom(1, 100, "whole number"))
   .option("--seconds <seconds>", "how long each run is measured", numberFrom(1, 600, "whole number"))
+  .option("--minutes <minutes>", "take disturbed runs again for up to this long", numberFrom(1, 600, "whole number"))
   .addOption(
     new Option("--out <folder>", "where results go").default(join(CACHE, "results"), "load/bench/.cache/results"),
   )

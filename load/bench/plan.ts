@@ -15,6 +15,8 @@ export interface Plan {
   readonly measureMs: number;
   /** No disturbed run is taken again once the benchmark is this old. */
   readonly retakeUntilMs: number;
+  /** Otherwise a scenario also stops at twice its rounds and one. */
+  readonly isPatient: boolean;
   readonly scenarios: readonly (Scenario & { readonly rounds: number })[];
   /** Searches for the most players that one process holds. */
   readonly searches: readonly Subject[];
@@ -27,6 +29,7 @@ export interface Choices {
   readonly servers?: readonly ServerName[];
   readonly rounds?: number;
   readonly seconds?: number;
+  readonly minutes?: number;
 }
 
 /** A workload, its players, who runs it, and its rounds in a full run and under --quick. */
@@ -88,7 +91,7 @@ function sizesFor(part: string): readonly Size[] {
   return standard.length > 0 ? standard : [[workload, Number(size), RUNS_ON[workload], 3, 1]];
 }
 
-export function makePlan({ quick, only, servers, rounds, seconds }: Choices): Plan {
+export function makePlan({ quick, only, servers, rounds, seconds, minutes }: Choices): Plan {
   const isChosen = (server: ServerName): boolean => servers?.includes(server) ?? true;
   const isSearched = (workload: WorkloadName): boolean =>
     only?.some((part) => part === "capacity" || part === `capacity:${workload}`) ?? !quick;
@@ -106,7 +109,8 @@ export function makePlan({ quick, only, servers, rounds, seconds }: Choices): Pl
   }
   return {
     measureMs: 1000 * (seconds ?? (quick ? 4 : 5)),
-    retakeUntilMs: 60_000 * (quick ? 7 : 25),
+    retakeUntilMs: 60_000 * (minutes ?? (quick ? 7 : 25)),
+    isPatient: minutes !== undefined,
     scenarios: [...scenarios.values()],
     searches: SEARCHES.filter(({ server, workload }) => isChosen(server) && isSearched(workload)),
     scalings: (Object.keys(SCALING_SIZES) as ScalingName[]).filter((name) => only?.includes(name) ?? true),

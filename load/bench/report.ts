@@ -83,7 +83,11 @@ function runRow(row: Row, results: Results): string[] {
 }
 
 function capacityRow({ workload, server, held, failedAt, limitedBy }: Results["capacities"][number]): string[] {
-  const next = limitedBy === "driver" ? "the driver gave out first, at" : "the server failed at";
+  const next = {
+    server: "the server failed at",
+    driver: "the driver gave out first, at",
+    host: "the host disturbed the tries at",
+  }[limitedBy];
   return [workload, SERVERS[server].title, number(held?.players), number(held?.p99Ms), `${next} ${number(failedAt)}`];
 }
 

@@ -5,7 +5,7 @@ import { type Plan, SCALING_SIZES, type ScalingName, type Scenario } from "./pla
 import { Program } from "./program.js";
 import { type Results, type Row, type Scaling, soundSamples } from "./results.js";
 import { type Subject, withRig } from "./rig.js";
-import { holds, type Sample, serverShare, verdictOf } from "./sample.js";
+import { holds, isCalm, type Sample, serverShare, verdictOf } from "./sample.js";
 import { SERVERS } from "./servers.js";
 import { isSwamped, neediest, type Tally, toRow } from "./tally.js";
 import { isHuddle } from "./workloads.js";
@@ -99,7 +99,7 @@ export async function runPlan(plan: Plan, say: Say, profileFolder?: string): Pro
   }
 
   const rows = tallies.map(toRow);
-  const capacities = [];
+  const capacities: (Subject & Capacity)[] = [];
   for (const subject of plan.searches) capacities.push({ ...subject, ...(await search(subject, rows, say)) });
   const scalings: Results["scalings"] = {};
   for (const name of plan.scalings) {
@@ -108,8 +108,13 @@ export async function runPlan(plan: Plan, say: Say, profileFolder?: string): Pro
     scalings[name] = scaling;
   }
   // Last, because a host's busy spells go on for minutes.
-  for (let next = neediest(tallies); next && performance.now() < plan.retakeUntilMs; next = neediest(tallies)) {
-    await run(next, "again");
+  while (performance.now() < plan.retakeUntilMs) {
+    const next = neediest(tallies, plan.isPatient);
+    const disturbed = capacities.findLast(({ limitedBy }) => limitedBy === "host");
+    // A scenario with no calm run at all comes before a search.
+    if (next && !(disturbed && next.runs.some(isCalm))) await run(next, "again");
+    else if (disturbed) Object.assign(disturbed, await search(disturbed, tallies.map(toRow), say));
+    else break;
   }
   return { rows: tallies.map(toRow), capacities, scalings };
 }

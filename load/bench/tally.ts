@@ -19,12 +19,11 @@ export function isSwamped(sample: Sample): boolean {
   return verdictOf(sample) === "saturated" && sample.frames < LEAST_FRAMES_PER_SECOND / 2;
 }
 
-/** Of those that the host disturbed, the one with the fewest calm runs, then the fewest of any. None gets over twice its rounds and one. */
-export function neediest(tallies: readonly Tally[]): Tally | undefined {
+/** Of those that the host disturbed, the one with the fewest calm runs, then the fewest of any. */
+export function neediest(tallies: readonly Tally[], isPatient = false): Tally | undefined {
   const calm = ({ runs }: Tally): number => runs.filter(isCalm).length;
+  const mayRunAgain = ({ runs, rounds }: Tally): boolean => isPatient || runs.length <= 2 * rounds;
   return tallies
-    .filter(
-      (tally) => calm(tally) < tally.rounds && tally.runs.length <= 2 * tally.rounds && !tally.runs.some(isSwamped),
-    )
+    .filter((tally) => calm(tally) < tally.rounds && mayRunAgain(tally) && !tally.runs.some(isSwamped))
     .sort((a, b) => calm(a) - calm(b) || a.runs.length - b.runs.length)[0];
 }

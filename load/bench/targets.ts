@@ -56,7 +56,8 @@ function lowestOfThree(results: Results, over: Scenario, under: Scenario): numbe
 }
 
 function mostInSiege({ capacities }: Results, server: ServerName): number | undefined {
-  return about(capacities, siege(server))[0]?.held?.players;
+  const [capacity] = about(capacities, siege(server));
+  return capacity?.limitedBy === "host" ? undefined : capacity?.held?.players;
 }
 
 function growth(scaling: Scaling | undefined): number | undefined {

@@ -113,7 +113,7 @@ describe("the search for capacity", () => {
       return async (players) => sample({ players, ...(++count <= runs && { p99Ms: 200, stolenShare: 0.2 }) });
     };
     expect((await findCapacity(990, disturbedFor(14))).failedAt).toBeGreaterThan(MOST_PLAYERS);
-    expect((await findCapacity(990, disturbedFor(15))).failedAt).toBe(990);
+    expect(await findCapacity(990, disturbedFor(15))).toMatchObject({ failedAt: 990, limitedBy: "host" });
   });
 
   it("does not take an invalid run for the server's limit", async () => {
@@ -135,6 +135,11 @@ describe("the next retake", () => {
     expect(neediest(tallies)).toBe(tallies[2]);
     expect(neediest(tallies.slice(0, 2))).toBe(tallies[1]);
     expect(neediest([tally(disturbed, disturbed, disturbed), tallies[2]])).toBe(tallies[2]);
+  });
+
+  it("goes on without a limit of runs if the user has given one of time", () => {
+    const unlucky = tally(...Array(50).fill(disturbed));
+    expect(neediest([unlucky], true)).toBe(unlucky);
   });
 
   it.each([

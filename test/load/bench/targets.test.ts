@@ -224,3 +224,10 @@ describe("writing the docs", () => {
     expect(() => replaceResults("# Performance\n", "figures")).toThrow("needs the lines");
   });
 });
+
+it("gives no ratio of players from a search that the host cut short", () => {
+  const [ours, theirs] = measured.capacities;
+  const results = { ...measured, capacities: [ours, { ...theirs, limitedBy: "host" }] };
+  expect(ratiosOf(results).siegePlayersOverColyseus).toBeNull();
+  expect(renderReport(results, [], {})).toContain("the host disturbed the tries at");
+});
