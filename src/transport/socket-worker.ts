@@ -23,6 +23,9 @@ const READ_PAUSE_CONNECTIONS = 200;
 /** In a busy room, moves and games' messages wait for a tick anyway. So they are kept for an alarm that is this near. */
 const MAX_HOLD_MS = 60;
 
+/** Once this many `bytes` are kept, they go `leadMs` before the alarm. A large tick then does not start by decoding them. */
+const LARGE_INPUT = { bytes: 16 * 1024, leadMs: 4 };
+
 /** Node treats a longer delay as 1 ms. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
@@ -98,7 +101,7 @@ function endTurn(): void {
     alarm = undefined;
   }
   const isBusy = hasReadSincePause && sockets.count >= READ_PAUSE_CONNECTIONS && settings.limits.readPauseMs > 0;
-  if (!isBusy || isUrgent || msUntilAlarm() > MAX_HOLD_MS) handOver();
+  if (!isBusy || isUrgent || msUntilAlarm() > MAX_HOLD_MS || msUntilHandOver() <= 0) handOver();
   if (isBusy && !isUrgent) {
     // Pause one turn later. epoll rechecks each socket that was just ready, which is cheap only while those sockets are
     // still in the CPU's cache.
@@ -133,6 +136,10 @@ function msUntilAlarm(): number {
   return alarm ? alarm.dueMs - sharedMs() : Number.POSITIVE_INFINITY;
 }
 
+function msUntilHandOver(): number {
+  return msUntilAlarm() - (reports.unflushedBytes >= LARGE_INPUT.bytes ? LARGE_INPUT.leadMs : 0);
+}
+
 function reportNow(kind: Report, number: number): void {
   reports.write(kind, number);
   isUrgent = true;
@@ -147,7 +154,7 @@ function handOver(): void {
 function pause(): void {
   const startMs = sharedMs();
   hasReadSincePause = false;
-  commands.wait(Math.min(settings.limits.readPauseMs, msUntilAlarm()));
+  commands.wait(Math.min(settings.limits.readPauseMs, msUntilHandOver()));
   pausedMs += sharedMs() - startMs;
 }
 

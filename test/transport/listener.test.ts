@@ -179,6 +179,22 @@ test("on a busy server, moves and games' messages arrive whether an alarm is nea
   }
 });
 
+test("on a busy server, a large batch of moves that is handed over before its alarm keeps its order", async () => {
+  const { connect, socketClock } = await listen();
+  const { events, sendAll } = await connect();
+  for (let count = 0; count < 200; count++) await connect();
+  const [move] = HELD;
+  const texts = [..."abcdefgh"].map((letter) => move + letter.repeat(3000));
+  for (const delayMs of [50, 20, 3]) {
+    events.length = 0;
+    const rang = new Promise((resolve) => socketClock.wakeAt(socketClock.now() + delayMs, resolve));
+    sendAll(...texts);
+    await rang;
+    sendAll(move);
+    await expect.poll(() => events).toEqual([...texts, move]);
+  }
+});
+
 test("frames larger than the memory that the threads share arrive whole and in order", async () => {
   const { connect } = await listen({ limits: { maxMessageBytes: 2 ** 20 } });
   const { heard, sendAll, echo } = await connect();
