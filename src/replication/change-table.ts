@@ -1,6 +1,14 @@
 import type { Pose } from "../game/game.js";
 import { StateChangeSchema, TickSchema } from "../gen/zoneline/v1/world_pb.js";
-import { MAX_VARINT_BYTES, tagOf, varintBytes, writeBytes, writeTagged } from "../transport/wire.js";
+import {
+  MAX_VARINT_BYTES,
+  tagOf,
+  varintBytes,
+  writeBytes,
+  writeTagged,
+  writeVarint,
+  zigzag,
+} from "../transport/wire.js";
 import { grown } from "./grown.js";
 import { type Changes, COLUMNS, copyWords, OVERRUN_BYTES, type Scratch } from "./scratch.js";
 
@@ -119,11 +127,11 @@ export class ChangeTable {
         (+(danimation !== 0) << 5);
       rows = (rows + 1) | 0;
       slotAt = write(bytes, slotAt, slot);
-      xAt = write(bytes, xAt, (dx << 1) ^ (dx >> 31));
-      yAt = write(bytes, yAt, (dy << 1) ^ (dy >> 31));
-      zAt = write(bytes, zAt, (dz << 1) ^ (dz >> 31));
-      yawAt = write(bytes, yawAt, (dyaw << 1) ^ (dyaw >> 31));
-      animationAt = write(bytes, animationAt, (danimation << 1) ^ (danimation >> 31));
+      xAt = write(bytes, xAt, zigzag(dx));
+      yAt = write(bytes, yAt, zigzag(dy));
+      zAt = write(bytes, zAt, zigzag(dz));
+      yawAt = write(bytes, yawAt, zigzag(dyaw));
+      animationAt = write(bytes, animationAt, zigzag(danimation));
     }
     const stateAt = this.copyStates(slots, scratch.view, start + 6 * spacing);
     if (rows === 0 && stateAt === start + 6 * spacing) return undefined;
@@ -175,14 +183,12 @@ export class ChangeTable {
 }
 
 /** Writes a varint of up to 32 bits, and may overwrite the byte after it. */
-function write(bytes: Uint8Array, start: number, value: number): number {
-  let at = start;
-  let rest = value;
-  for (; rest >>> 14 !== 0; rest >>>= 7) bytes[at++] = rest | 0x80;
-  // Whether the rest takes one byte or two cannot be predicted, so that is not a branch.
-  const high = rest >>> 7;
+function write(bytes: Uint8Array, at: number, value: number): number {
+  if (value >>> 14 !== 0) return writeVarint(bytes, at, value);
+  // Whether it takes one byte or two cannot be predicted, so that is not a branch.
+  const high = value >>> 7;
   const hasTwo = (high + 0x7f) >> 7;
-  bytes[at] = rest | (hasTwo << 7);
+  bytes[at] = value | (hasTwo << 7);
   bytes[(at + 1) | 0] = high;
   return (at + 1 + hasTwo) | 0;
 }

@@ -1,10 +1,10 @@
 import type { Audience } from "./audience.js";
-import { type Disc, ranked, squared } from "./disc.js";
+import { type Disc, ranked, squaredTo } from "./disc.js";
 import type { Entity } from "./entity.js";
 import { isSameFocus } from "./focus.js";
 import type { Cell } from "./grid.js";
 import type { Nearest, Viewpoint } from "./nearest.js";
-import { type PacedView, Recipients } from "./paced-view.js";
+import type { PacedView, Recipients } from "./paced-view.js";
 import type { Picks } from "./picks.js";
 import type { Sight } from "./sight.js";
 import type { Outlook } from "./survey.js";
@@ -68,12 +68,12 @@ export class Circle implements Viewpoint {
 
   /** Until this tick's search, it goes by the last. */
   isNearCentre(member: Entity): boolean {
-    return this.squaredTo(member) <= this.innerSquared;
+    return squaredTo(this, member) <= this.innerSquared;
   }
 
   /** Whether the objects that are nearest to the member are in the circle, by counting them. */
   surrounds(member: Entity, nearest: Nearest): boolean {
-    const toEdge = Math.sqrt(this.nearSquared) - Math.sqrt(this.squaredTo(member));
+    const toEdge = Math.sqrt(this.nearSquared) - Math.sqrt(squaredTo(this, member));
     if (toEdge === Number.POSITIVE_INFINITY) return true;
     const disc = { x: ranked(member.x, member), y: ranked(member.y, member), nearSquared: toEdge * toEdge };
     return nearest.hasInside(NEARER_THAN_EDGE.least, this.slots, disc);
@@ -82,8 +82,8 @@ export class Circle implements Viewpoint {
   /** Lists one of this tick's members. */
   list(view: PacedView): void {
     if (!view.canShareFrame) return void this.others.push(view);
-    for (const group of this.sharers) if (isSameFocus(group.focus, view.object.focus)) return void group.add(view);
-    this.sharers.push(new Recipients(view));
+    for (const group of this.sharers) if (isSameFocus(group[0].lastFocus, view.lastFocus)) return void group.push(view);
+    this.sharers.push([view]);
   }
 
   endTick(): void {
@@ -93,9 +93,5 @@ export class Circle implements Viewpoint {
     if (this.others.length > 0) this.others = [];
     this.sharers = [];
     this.picks = undefined;
-  }
-
-  private squaredTo(member: Entity): number {
-    return squared(ranked(member.x, member) - this.x, ranked(member.y, member) - this.y);
   }
 }

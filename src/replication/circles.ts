@@ -44,9 +44,9 @@ export class Circles {
     this.size = Math.min(Math.max(size, SIZE.least), worthwhile, SIZE.most);
   }
 
-  leave({ circle, object }: PacedView): void {
+  leave({ circle, slot }: PacedView): void {
     if (!circle) return;
-    this.bySlot[object.slot] = undefined;
+    this.bySlot[slot] = undefined;
     if (--circle.memberCount === 0) this.all.delete(circle);
   }
 
@@ -56,7 +56,7 @@ export class Circles {
     while (this.bySlot.length < slotCount) this.bySlot.push(undefined);
     this.ticks++;
     for (const view of views) {
-      const turn = this.ticks + view.object.slot;
+      const turn = this.ticks + view.slot;
       let { circle } = view;
       if (!circle || !this.suits(circle, view, turn % COUNT_TICKS === 0)) circle = this.move(view);
       else if (circle.memberCount <= LONELY.members && turn % LONELY.ticks === 0) circle = this.move(view, circle);
@@ -94,7 +94,7 @@ export class Circles {
     }
     circle.memberCount++;
     this.leave(view);
-    this.bySlot[object.slot] = circle;
+    this.bySlot[view.slot] = circle;
     view.circle = circle;
     return circle;
   }

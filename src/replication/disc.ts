@@ -25,6 +25,10 @@ export function squared(dx: number, dy: number): number {
   return dx * dx + dy * dy;
 }
 
+export function squaredTo(centre: Point, object: Entity): number {
+  return squared(ranked(object.x, object) - centre.x, ranked(object.y, object) - centre.y);
+}
+
 export function isInside(disc: Disc, object: Entity): boolean {
-  return squared(ranked(object.x, object) - disc.x, ranked(object.y, object) - disc.y) <= disc.nearSquared;
+  return squaredTo(disc, object) <= disc.nearSquared;
 }

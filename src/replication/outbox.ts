@@ -62,25 +62,31 @@ export class Outbox {
     this.cosmeticPoints = points;
   }
 
-  hasCosmeticsFrom(focus: Focus | undefined): boolean {
-    if (focus) for (const id of focus.ids) if (this.cosmeticsFrom(id)) return true;
-    return false;
-  }
-
   send(viewer: Viewer, packet: Uint8Array): void {
     viewer.privatePackets ??= [];
     viewer.privatePackets.push({ packet, after: this.broadcasts.length });
   }
 
-  /** What everyone in a cell is due, or those of them who get only a circle and a focus at the full rate. */
-  forCell(cell: Point, circle?: Disc, focus?: Focus): Uint8Array[] {
-    return this.collect([], cell, 0, this.broadcasts.length, undefined, circle && this.fullRate(circle, focus));
+  /** What everyone in a cell is due. */
+  forCell(cell: Point, fullRate?: FullRate): Uint8Array[] {
+    return this.collect([], cell, 0, this.broadcasts.length, undefined, fullRate);
+  }
+
+  /** What a circle's members are due, by their focus. Most focuses add nothing, and those get the same list. */
+  forCircle(cell: Point, circle: Disc): (focus: Focus | undefined) => Uint8Array[] {
+    let usual: Uint8Array[] | undefined;
+    return (focus) => {
+      const points = this.pointsFor(focus);
+      if (points !== this.cosmeticPoints) return this.forCell(cell, { circle, points });
+      usual ??= this.forCell(cell, { circle, points });
+      return usual;
+    };
   }
 
   /** What one client is due, its private packets among the broadcasts. */
   takeFor(viewer: Viewer, cell: Point, circle?: Disc): Uint8Array[] {
     const packets: Uint8Array[] = [];
-    const fullRate = circle && this.fullRate(circle, viewer.object.focus);
+    const fullRate = circle && { circle, points: this.pointsFor(viewer.object.focus) };
     let next = viewer.firstBroadcast;
     for (const sent of viewer.privatePackets ?? []) {
       this.collect(packets, cell, next, sent.after, viewer, fullRate).push(sent.packet);
@@ -113,16 +119,18 @@ export class Outbox {
     return packets;
   }
 
-  private fullRate(circle: Disc, focus: Focus | undefined): FullRate {
-    if (!this.hasCosmeticsFrom(focus)) return { circle, points: this.cosmeticPoints };
-    const points = [...this.cosmeticPoints];
-    for (const id of focus?.ids ?? []) for (const index of this.cosmeticsFrom(id) ?? []) points[2 * index] = Number.NaN;
-    return { circle, points };
-  }
-
-  private cosmeticsFrom(id: bigint): number[] | undefined {
+  /** A copy of `cosmeticPoints` in which the focused objects' broadcasts are NaN, or the original if they have none. */
+  private pointsFor(focus: Focus | undefined): readonly number[] {
+    if (!focus) return this.cosmeticPoints;
     this.cosmeticsById ??= cosmeticsById(this.broadcasts);
-    return this.cosmeticsById.get(id);
+    let points: number[] | undefined;
+    for (const id of focus.ids) {
+      const indexes = this.cosmeticsById.get(id);
+      if (!indexes) continue;
+      points ??= [...this.cosmeticPoints];
+      for (const index of indexes) points[2 * index] = Number.NaN;
+    }
+    return points ?? this.cosmeticPoints;
   }
 }
 

@@ -20,10 +20,12 @@ export class PacedView {
   held: HeldVersions | undefined;
   readonly readsAbsoluteRows: boolean;
   readonly object: Entity;
+  readonly slot: number;
   readonly connection: Connection;
 
   constructor(readonly viewer: Viewer) {
     this.object = viewer.object;
+    this.slot = viewer.object.slot;
     this.connection = viewer.connection;
     this.readsAbsoluteRows = viewer.connection.readsAbsoluteRows;
   }
@@ -46,23 +48,5 @@ export class PacedView {
   }
 }
 
-/** Clients who get one frame. Their fields are listed once, since reading each client again would miss the cache. */
-export class Recipients {
-  readonly focus: Focus | undefined;
-  readonly views: PacedView[];
-  readonly slots: number[];
-  readonly connections: Connection[];
-
-  constructor(readonly first: PacedView) {
-    this.focus = first.object.focus;
-    this.views = [first];
-    this.slots = [first.object.slot];
-    this.connections = [first.connection];
-  }
-
-  add(view: PacedView): void {
-    this.views.push(view);
-    this.slots.push(view.object.slot);
-    this.connections.push(view.connection);
-  }
-}
+/** Clients who get one frame. */
+export type Recipients = [PacedView, ...PacedView[]];

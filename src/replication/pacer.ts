@@ -59,7 +59,7 @@ export class Pacer {
     if (this.views.has(viewer)) return;
     const view = new PacedView(viewer);
     this.views.set(viewer, view);
-    this.allowance.open(viewer.object.slot);
+    this.allowance.open(view.slot);
     this.heldBy(view);
   }
 
@@ -91,10 +91,11 @@ export class Pacer {
   }
 
   /** The tick for some clients that need the same one. */
-  partsFor({ first, focus, views, slots }: Recipients, update: Update): TickParts {
+  partsFor(views: Recipients, update: Update): TickParts {
+    const first = views[0];
     const { outlook } = first.circle as Circle;
     const picks = [outlook.far, this.nearFor(first, update)];
-    if (focus) picks.push(withoutSpawns(this.focusFor(first), update));
+    if (first.object.focus) picks.push(withoutSpawns(this.focusFor(first), update));
     const keepsVersions = this.heldBy(first) !== undefined;
     if (keepsVersions) for (const view of views) this.noteDifference(view, update);
 
@@ -107,7 +108,7 @@ export class Pacer {
     }
     const absoluteRows = first.readsAbsoluteRows ? rowsIn(changes) : 0;
     for (const each of picks) this.picker.addSteps(changes, each);
-    this.allowance.charge(slots, bytesIn(changes), farBytes, this.backlog.turnBytes);
+    this.allowance.charge(views, bytesIn(changes), farBytes, this.backlog.turnBytes);
     if (keepsVersions) for (const view of views) this.notePicks(view, picks, outlook.far);
     const absolute = absoluteRows > 0 ? { rows: absoluteRows, originField: outlook.originField } : undefined;
     return { changes, fields: update.fields, absolute };
@@ -120,8 +121,7 @@ export class Pacer {
     this.picker.forgetTick();
     for (const circle of this.circles.all) {
       if (circle.outlook.catchesUp)
-        for (const { viewer } of [...circle.sharers.flatMap(({ views }) => views), ...circle.others])
-          caughtUp.push(viewer);
+        for (const { viewer } of [...circle.sharers.flat(), ...circle.others]) caughtUp.push(viewer);
       circle.endTick();
     }
     for (const viewer of caughtUp) this.remove(viewer);

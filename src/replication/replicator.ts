@@ -4,11 +4,10 @@ import type { Audience, Meter } from "./audience.js";
 import type { Circle } from "./circle.js";
 import { type Difference, differenceBetween } from "./difference.js";
 import type { Entity } from "./entity.js";
-import type { Focus } from "./focus.js";
 import { type Cell, inSight } from "./grid.js";
 import { type ChannelAddress, ObjectFields } from "./object-fields.js";
 import { Outbox, type Source } from "./outbox.js";
-import { type PacedView, Recipients } from "./paced-view.js";
+import type { PacedView, Recipients } from "./paced-view.js";
 import { Pacer, type Update } from "./pacer.js";
 import { RestrictedAudiences } from "./restricted-audiences.js";
 import type { Scene } from "./scene.js";
@@ -146,17 +145,15 @@ export class Replicator {
   /** If the audience's view is over the budget, its subscribers step off the topic instead. */
   private publish(audience: Audience, cell: Cell<Entity>, restricted: Changes | undefined, timeMs: number): void {
     const difference = differenceBetween(cell, cell);
-    const { changes } = difference;
-    if (restricted) changes.push(restricted);
+    if (restricted) difference.changes.push(restricted);
     const meter = audience.meter as Meter;
-    meter.add(bytesIn(changes), timeMs, this.budget.viewBytesPerSecond);
+    meter.add(bytesIn(difference.changes), timeMs, this.budget.viewBytesPerSecond);
     if (audience.subscribers === 0) return;
     if (meter.load === "over") {
       for (const { viewer } of cell.objects) if (viewer?.audience === audience) this.pace(viewer);
       return;
     }
-    const parts = { changes, fields: this.fields.of(difference) };
-    const frame = this.encoder.frame(NOTHING, timeMs, parts, this.outbox.forCell(cell));
+    const frame = this.encoder.frame(NOTHING, timeMs, this.updateOf(difference), this.outbox.forCell(cell));
     if (frame) this.publisher.publish(audience.topic, frame);
   }
 
@@ -194,7 +191,7 @@ export class Replicator {
       const difference = this.differenceFor(viewer);
       const restricted = viewer.known && this.audiences?.changesTo(viewer.known.all, viewer.known.toggled);
       if (restricted) difference.changes.push(restricted);
-      const frame = this.ownFrame(viewer, { changes: difference.changes, fields: this.fields.of(difference) }, timeMs);
+      const frame = this.ownFrame(viewer, this.updateOf(difference), timeMs);
       if (frame) viewer.connection.send(frame);
       viewer.listen();
     }
@@ -218,30 +215,26 @@ export class Replicator {
   }
 
   private sendToCircle(pacer: Pacer, circle: Circle, update: Update, timeMs: number): void {
-    const { outbox } = this;
-    let usualPackets: Uint8Array[] | undefined;
-    const packetsFor = (focus: Focus | undefined): Uint8Array[] => {
-      if (outbox.hasCosmeticsFrom(focus)) return outbox.forCell(circle.cell, circle, focus);
-      usualPackets ??= outbox.forCell(circle.cell, circle);
-      return usualPackets;
+    const packetsFor = this.outbox.forCircle(circle.cell, circle);
+    const send = (views: Recipients): void => {
+      const parts = pacer.partsFor(views, update);
+      this.multicast(views, this.encoder.frame(NOTHING, timeMs, parts, packetsFor(views[0].object.focus)));
     };
-    const send = (recipients: Recipients): void => {
-      const parts = pacer.partsFor(recipients, update);
-      const frame = this.encoder.frame(NOTHING, timeMs, parts, packetsFor(recipients.focus));
-      if (frame) this.publisher.multicast(recipients.connections, frame);
-    };
-    for (const recipients of circle.sharers) send(recipients);
+    for (const views of circle.sharers) send(views);
     for (const view of circle.others) {
       if (view.needsOwnFrame) this.sendOwnPaced(pacer, view, timeMs);
-      else send(new Recipients(view));
+      else send([view]);
     }
   }
 
   private sendOwnPaced(pacer: Pacer, view: PacedView, timeMs: number): void {
-    const recipients = new Recipients(view);
-    const parts = pacer.partsFor(recipients, this.updateOf(this.differenceFor(view.viewer)));
-    const frame = this.ownFrame(view.viewer, parts, timeMs, view.circle);
-    if (frame) this.publisher.multicast(recipients.connections, frame);
+    const parts = pacer.partsFor([view], this.updateOf(this.differenceFor(view.viewer)));
+    this.multicast([view], this.ownFrame(view.viewer, parts, timeMs, view.circle));
+  }
+
+  private multicast(views: Recipients, frame: Uint8Array | undefined): void {
+    const connections = views.map(({ connection }) => connection);
+    if (frame) this.publisher.multicast(connections, frame);
   }
 
   private updateOf(difference: Difference): Update {

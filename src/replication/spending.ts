@@ -60,10 +60,10 @@ export class Allowance {
   }
 
   /** Records a tick's changes for each of some clients. The room gave `turnBytes` of far turns in it. */
-  charge(slots: readonly number[], bytes: number, farBytes: number, turnBytes: number): void {
+  charge(clients: readonly { slot: number }[], bytes: number, farBytes: number, turnBytes: number): void {
     const { accounts, targetBytes, forgottenShare } = this;
     const kept = 1 - forgottenShare;
-    for (const slot of slots) {
+    for (const { slot } of clients) {
       const at = slot * ACCOUNT_NUMBERS;
       const far = kept * (accounts[at + FAR_BYTES] as number) + farBytes;
       const near = kept * (accounts[at + NEAR_BYTES] as number) + HEADER_BYTES + bytes - farBytes;
