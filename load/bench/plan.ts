@@ -58,7 +58,7 @@ const SIZES: readonly Size[] = [
   ["crowd", 500, [...PAIR, "floor-paced"], 2, 1],
   ["crowd", 2000, ["zoneline"], 1, 1],
   ["huddle", 2000, ["zoneline"], 1, 1],
-  ["siege", 300, PAIR, 2, 1],
+  ["siege", 300, PAIR, 3, 1],
   ["siege", 300, ["colyseus-no-views", "floor-paced"], 1, 1],
   ["siege", 2000, ["zoneline", "floor-paced"], 2, 1],
   ["siege", 2000, ["differences"], 1, 0],

@@ -5,9 +5,9 @@ import { type Plan, SCALING_SIZES, type ScalingName, type Scenario } from "./pla
 import { Program } from "./program.js";
 import { type Results, type Row, type Scaling, soundSamples } from "./results.js";
 import { type Subject, withRig } from "./rig.js";
-import { holds, isCalm, type Sample, serverShare, verdictOf } from "./sample.js";
+import { holds, type Sample, serverShare, verdictOf } from "./sample.js";
 import { SERVERS } from "./servers.js";
-import { isSwamped, neediest, type Tally, toRow } from "./tally.js";
+import { isSwamped, nextRetake, type Tally, toRow } from "./tally.js";
 import { isHuddle } from "./workloads.js";
 
 type Say = (line: string) => void;
@@ -109,12 +109,10 @@ export async function runPlan(plan: Plan, say: Say, profileFolder?: string): Pro
   }
   // Last, because a host's busy spells go on for minutes.
   while (performance.now() < plan.retakeUntilMs) {
-    const next = neediest(tallies, plan.isPatient);
-    const disturbed = capacities.findLast(({ limitedBy }) => limitedBy === "host");
-    // A scenario with no calm run at all comes before a search.
-    if (next && !(disturbed && next.runs.some(isCalm))) await run(next, "again");
-    else if (disturbed) Object.assign(disturbed, await search(disturbed, tallies.map(toRow), say));
-    else break;
+    const next = nextRetake(tallies, capacities, plan.isPatient);
+    if (!next) break;
+    if ("runs" in next) await run(next, "again");
+    else Object.assign(next, await search(next, tallies.map(toRow), say));
   }
   return { rows: tallies.map(toRow), capacities, scalings };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { findCapacity } from "../../../load/bench/capacity.js";
 import { holds, summarize, toSample, verdictOf } from "../../../load/bench/sample.js";
-import { neediest } from "../../../load/bench/tally.js";
+import { nextRetake } from "../../../load/bench/tally.js";
 import { MOST_PLAYERS, peersInSight, WORKLOADS } from "../../../load/bench/workloads.js";
 import { sample } from "./samples.js";
 
@@ -132,14 +132,23 @@ describe("the next retake", () => {
 
   it("goes to the scenario with the fewest calm runs", () => {
     const tallies = [tally(calm, calm), tally(calm, disturbed), tally(disturbed, disturbed)];
-    expect(neediest(tallies)).toBe(tallies[2]);
-    expect(neediest(tallies.slice(0, 2))).toBe(tallies[1]);
-    expect(neediest([tally(disturbed, disturbed, disturbed), tallies[2]])).toBe(tallies[2]);
+    expect(nextRetake(tallies)).toBe(tallies[2]);
+    expect(nextRetake(tallies.slice(0, 2))).toBe(tallies[1]);
+    expect(nextRetake([tally(disturbed, disturbed, disturbed), tallies[2]])).toBe(tallies[2]);
+  });
+
+  it("goes to a search that the host cut short, unless a scenario has no calm run", () => {
+    const [finished, cutShort] = [{ limitedBy: "server" }, { limitedBy: "host" }];
+    const [partly, wholly] = [tally(calm, disturbed), tally(disturbed, disturbed)];
+    expect(nextRetake([partly], [cutShort, finished])).toBe(cutShort);
+    expect(nextRetake([partly, wholly], [cutShort])).toBe(wholly);
+    expect(nextRetake([partly], [finished])).toBe(partly);
+    expect(nextRetake([], [finished])).toBeUndefined();
   });
 
   it("goes on without a limit of runs if the user has given one of time", () => {
     const unlucky = tally(...Array(50).fill(disturbed));
-    expect(neediest([unlucky], true)).toBe(unlucky);
+    expect(nextRetake([unlucky], [], true)).toBe(unlucky);
   });
 
   it.each([
@@ -147,6 +156,6 @@ describe("the next retake", () => {
     ["swamped its server", tally(swamped)],
     ["has had twice its rounds and one", tally(...Array(5).fill(disturbed))],
   ])("never goes to one that %s", (_, finished) => {
-    expect(neediest([finished])).toBeUndefined();
+    expect(nextRetake([finished])).toBeUndefined();
   });
 });
