@@ -4,7 +4,7 @@ export class Focus {
   readonly key: string;
 
   constructor(readonly ids: ReadonlySet<bigint>) {
-    this.key = [...ids].sort().join();
+    this.key = [...ids].map(String).sort().join();
   }
 }
 
