@@ -17,14 +17,17 @@ export class PlayerView {
   readonly #events: Events;
   readonly #mover: Mover;
   readonly #interpolator: Interpolator;
+  /** Each move is checked against this, since reading an ID would miss the cache. */
+  #self: ViewObject | undefined;
   #entered = false;
   #tickTimeMs = 0;
 
   readonly #listener = {
     spawn: (object: ViewObject): void => {
-      if (object.id === this.selfId) this.#mover.spawned(object);
+      if (object.id === this.selfId) this.#self = object;
+      if (object === this.#self) this.#mover.spawned(object);
       this.#events.emit("spawn", object);
-      if (object.id === this.selfId) this.keepsBody = false;
+      if (object === this.#self) this.keepsBody = false;
     },
     despawn: (object: ViewObject): void => {
       this.#events.emit("despawn", object);
@@ -32,7 +35,7 @@ export class PlayerView {
     },
     move: (object: ViewObject): void => {
       this.#interpolator.moved(object, this.#tickTimeMs);
-      if (object.id === this.selfId) this.#mover.follow(object);
+      if (object === this.#self) this.#mover.follow(object);
       this.#events.emit("move", object);
     },
     state: (object: ViewObject): void => this.#events.emit("state", object),

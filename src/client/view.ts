@@ -29,7 +29,26 @@ export interface ViewListener {
 const ZERO: Pose = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
 
 /** Stores such as Redux's freeze or copy a plain object, and leave an instance of a class for the view to update. */
-class LiveObject {}
+class LiveObject implements ViewObject {
+  // Declared here, so that they are stored inside the object. That spares each move a cache miss.
+  x: number;
+  y: number;
+  z: number;
+  yaw: number;
+  animation: number;
+  state: Uint8Array;
+  readonly id: bigint;
+  readonly type: ObjectType;
+  readonly name: string;
+
+  constructor({ objectId, objectType, name, state, posInfo }: ObjectInfo) {
+    ({ x: this.x, y: this.y, z: this.z, yaw: this.yaw, animation: this.animation } = posInfo ?? ZERO);
+    this.state = state;
+    this.id = objectId;
+    this.type = objectType;
+    this.name = name;
+  }
+}
 
 /** What a client can see of its room, rebuilt from ticks. */
 export class RoomView {
@@ -84,11 +103,11 @@ export class RoomView {
     this.#slots.clear();
   }
 
-  #spawn({ objectId: id, objectType: type, name, slot, state, posInfo }: ObjectInfo): ViewObject {
+  #spawn(info: ObjectInfo): ViewObject {
+    const { objectId: id, slot } = info;
     if (this.#byId.has(id)) throw new Error(`A tick spawns object ${id}, which is already in view`);
     if (this.#bySlot[slot]) throw new Error(`A tick spawns object ${id} in slot ${slot}, which is taken`);
-    const { x = 0, y = 0, z = 0, yaw = 0, animation = 0 } = posInfo ?? {};
-    const object = Object.assign(new LiveObject(), { id, type, name, x, y, z, yaw, animation, state });
+    const object = new LiveObject(info);
     this.#byId.set(id, object);
     this.#bySlot[slot] = object;
     this.#slots.set(id, slot);
