@@ -33,8 +33,6 @@ namespace Zoneline.Samples
         {
             spawner = GetComponent<ZoneSpawner>();
             client = GetComponent<ZoneConnection>().Client;
-            // Longer than the time between a monster's steps, so that monsters glide instead of hopping.
-            client.InterpolationDelayMs = 350;
             spawner.Spawned += Decorate;
             stopListening = client.OnGame(() => new FieldEvent(), Report, LevelType.Base);
         }
