@@ -92,8 +92,8 @@ function capacityRow({ workload, server, held, failedAt, limitedBy }: Results["c
 }
 
 function sizingRows({ capacities }: Results): string[][] {
-  return capacities.flatMap(({ server, workload, held }) => {
-    if (server !== "zoneline" || !held) return [];
+  return capacities.flatMap(({ server, workload, held, limitedBy }) => {
+    if (server !== "zoneline" || !held || limitedBy === "host") return [];
     const players = Math.floor((held.players * PLANNED_SHARE) / 50) * 50;
     const megabits = (players * held.bytes * 8) / 1e6;
     return [[workload, number(players), number(Math.ceil(held.rssKb / 1024)), number(megabits)]];

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Capacity, findCapacity } from "./capacity.js";
+import { better, type Capacity, findCapacity } from "./capacity.js";
 import { CACHE } from "./paths.js";
 import { type Plan, SCALING_SIZES, type ScalingName, type Scenario } from "./plan.js";
 import { Program } from "./program.js";
@@ -112,7 +112,7 @@ export async function runPlan(plan: Plan, say: Say, profileFolder?: string): Pro
     const next = nextRetake(tallies, capacities, plan.isPatient);
     if (!next) break;
     if ("runs" in next) await run(next, "again");
-    else Object.assign(next, await search(next, tallies.map(toRow), say));
+    else Object.assign(next, better(next, await search(next, tallies.map(toRow), say)));
   }
   return { rows: tallies.map(toRow), capacities, scalings };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { findCapacity } from "../../../load/bench/capacity.js";
+import { better, findCapacity } from "../../../load/bench/capacity.js";
 import { holds, summarize, toSample, verdictOf } from "../../../load/bench/sample.js";
 import { nextRetake } from "../../../load/bench/tally.js";
 import { MOST_PLAYERS, peersInSight, WORKLOADS } from "../../../load/bench/workloads.js";
@@ -95,6 +95,12 @@ describe("the search for capacity", () => {
     expect(sizes.length).toBeLessThan(10);
   });
 
+  it("takes short steps near the limit of latency, though the server is idle", async () => {
+    const measure = async (players) => sample({ players, cpuUs: 10, p99Ms: 50 + 25 * (players / 850) ** 2 });
+    const { held, failedAt } = await findCapacity(300, measure);
+    expect(failedAt / held.players).toBeLessThan(1.11);
+  });
+
   it("says so when the driver gave out first", async () => {
     const { limitedBy } = await findCapacity(990, failingAbove(2000, { p99Ms: 90, driverShare: 0.98 }));
     expect(limitedBy).toBe("driver");
@@ -114,6 +120,16 @@ describe("the search for capacity", () => {
     };
     expect((await findCapacity(990, disturbedFor(14))).failedAt).toBeGreaterThan(MOST_PLAYERS);
     expect(await findCapacity(990, disturbedFor(15))).toMatchObject({ failedAt: 990, limitedBy: "host" });
+  });
+
+  it("keeps a first search if the host cut its retake shorter still", () => {
+    const first = { failedAt: 2000, limitedBy: "host" };
+    const retakes = [
+      { failedAt: 300, limitedBy: "host" },
+      { failedAt: 2100, limitedBy: "host" },
+      { failedAt: 1900, limitedBy: "server" },
+    ];
+    expect(retakes.map((retake) => better(first, retake).failedAt)).toEqual([2000, 2100, 1900]);
   });
 
   it("does not take an invalid run for the server's limit", async () => {

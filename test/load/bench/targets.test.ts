@@ -231,3 +231,10 @@ it("gives no ratio of players from a search that the host cut short", () => {
   expect(ratiosOf(results).siegePlayersOverColyseus).toBeNull();
   expect(renderReport(results, [], {})).toContain("the host disturbed the tries at");
 });
+
+it("gives nothing to plan on from a search that the host cut short", () => {
+  const reportOf = (limitedBy) =>
+    renderReport({ ...measured, capacities: [{ ...measured.capacities[0], limitedBy }] }, [], {});
+  expect(reportOf("server")).toContain("What to plan on");
+  expect(reportOf("host")).not.toContain("What to plan on");
+});
