@@ -31,22 +31,27 @@ const ZERO: Pose = { x: 0, y: 0, z: 0, yaw: 0, animation: 0 };
 /** Stores such as Redux's freeze or copy a plain object, and leave an instance of a class for the view to update. */
 class LiveObject implements ViewObject {
   // Declared here, so that they are stored inside the object. That spares each move a cache miss.
+  readonly id: bigint;
+  readonly type: ObjectType;
+  readonly name: string;
   x: number;
   y: number;
   z: number;
   yaw: number;
   animation: number;
   state: Uint8Array;
-  readonly id: bigint;
-  readonly type: ObjectType;
-  readonly name: string;
 
-  constructor({ objectId, objectType, name, state, posInfo }: ObjectInfo) {
-    ({ x: this.x, y: this.y, z: this.z, yaw: this.yaw, animation: this.animation } = posInfo ?? ZERO);
-    this.state = state;
+  constructor({ objectId, objectType, name, posInfo, state }: ObjectInfo) {
+    const { x = 0, y = 0, z = 0, yaw = 0, animation = 0 } = posInfo ?? {};
     this.id = objectId;
     this.type = objectType;
     this.name = name;
+    this.x = x;
+    this.y = y;
+    this.z = z;
+    this.yaw = yaw;
+    this.animation = animation;
+    this.state = state;
   }
 }
 

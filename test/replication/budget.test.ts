@@ -244,6 +244,44 @@ test("in a crowd, a cosmetic message goes only where its source is at the full r
   expect(texts(ada).slice(5)).toEqual(["far", "near", "plain", "private", "far point", "near point", "focused"]);
 });
 
+test.each(CLIENTS)(
+  "as focuses change at random, clients %s get each focused object and its cosmetics",
+  async (_, hello) => {
+    const { players, walkers, walk, room, isExact, random } = await huddle({ ...SMALL, watchers: 12, hello });
+    const sources = walkers.slice(0, 6);
+    const lists = [[], [0], [0, 1], [1, 0], [2, 3, 4, 5]].map((indexes) => indexes.map((index) => sources[index]));
+    const focuses = players.map(() => []);
+    const read = players.map(() => 0);
+    const counts = { focused: 0, leftOut: 0 };
+    const during = () => {
+      for (const [index, { id }] of players.entries()) {
+        if (random() < 0.1) focuses[index] = lists[Math.floor(random() * lists.length)];
+        room.players.get(id).focusOn(focuses[index]);
+        if (random() < 0.05) room.players.get(id).send({ value: "private" });
+      }
+      for (const source of sources) {
+        source.setState({ value: `${random()}` });
+        room.broadcastNear(source, { value: `${source.id}` }, { cosmetic: true });
+      }
+    };
+    const after = () => {
+      for (const [index, player] of players.entries()) {
+        const fresh = texts(player).slice(read[index]);
+        read[index] += fresh.length;
+        const heard = sources.filter(({ id }) => fresh.includes(`${id}`));
+        expect(fresh.filter((text) => text !== "private")).toEqual(heard.map(({ id }) => `${id}`));
+        expect(focuses[index].every((source) => heard.includes(source))).toBe(true);
+        expect(heard.every((source) => isExact(player, source))).toBe(true);
+        counts.focused += focuses[index].length;
+        counts.leftOut += sources.length - heard.length;
+      }
+    };
+    await walk(1);
+    await walk(5, { during, after });
+    expect(Math.min(counts.focused, counts.leftOut)).toBeGreaterThan(1000);
+  },
+);
+
 test("when a crowd has calmed down, its players share a frame again", async () => {
   const { walk, walkers, zone, act } = await huddle({ ...SMALL, watchers: 3 });
   await walk(1);

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { freePort } from "../../load/cluster/free-port.js";
@@ -179,21 +180,30 @@ test("on a busy server, moves and games' messages arrive whether an alarm is nea
   }
 });
 
-test("on a busy server, a large batch of moves that is handed over before its alarm keeps its order", async () => {
-  const { connect, socketClock } = await listen();
-  const { events, sendAll } = await connect();
+test("a busy socket thread hands a large batch of moves over before the alarm is due, in order", async () => {
+  const { connect, socketClock } = await listen({ limits: { readPauseMs: 100 } });
+  const { socket, events, sendAll } = await connect();
   for (let count = 0; count < 200; count++) await connect();
-  const [move] = HELD;
-  const texts = [..."abcdefgh"].map((letter) => move + letter.repeat(3000));
-  for (const delayMs of [50, 20, 3]) {
+  const texts = [..."abcdefgh"].map((letter) => HELD[0] + letter.repeat(3000));
+  const comesEarly = async () => {
     events.length = 0;
-    const rang = new Promise((resolve) => socketClock.wakeAt(socketClock.now() + delayMs, resolve));
+    const dueMs = socketClock.now() + 50;
+    let hasRung = false;
+    socketClock.wakeAt(dueMs, () => (hasRung = true));
+    await nextTurn();
+    socket._socket.cork();
     sendAll(...texts);
-    await rang;
-    sendAll(move);
-    await expect.poll(() => events).toEqual([...texts, move]);
-  }
-});
+    socket._socket.uncork();
+    while (events.length < texts.length) await nextTurn();
+    const earlyMs = dueMs - socketClock.now();
+    while (!hasRung) await nextTurn();
+    expect(events).toEqual(texts);
+    return earlyMs > 0 && earlyMs < 10;
+  };
+  // A busy machine can make any one try late.
+  let tries = 0;
+  while (!(await comesEarly())) expect(++tries).toBeLessThan(60);
+}, 20_000);
 
 test("frames larger than the memory that the threads share arrive whole and in order", async () => {
   const { connect } = await listen({ limits: { maxMessageBytes: 2 ** 20 } });
