@@ -45,10 +45,14 @@ function describe({ server, workload }: Subject, sample: Sample): string {
   return `${workload} ${players}, ${SERVERS[server].title}: ${outcome.join(", ")}`;
 }
 
-/** V8 compiles on the server's own core for most of 10 s. Among thousands of players, that is too little to see. */
+/**
+ * V8 compiles on the server's own core for most of 10 s. Among thousands of players, that is too little to see. With only
+ * a few hundred it goes on for longer, since V8 compiles a function only after it has run many times.
+ */
 function warmUpMs({ server, players }: Scenario): number {
   // A floor has almost nothing to compile.
   if (SERVERS[server].protocol === "floor") return 3000;
+  if (players < 500) return 20_000;
   return players < 2000 ? 10_000 : 5000;
 }
 
