@@ -238,7 +238,9 @@ export class Replicator {
   }
 
   private updateOf(difference: Difference): Update {
-    return { ...difference, fields: this.fields.of(difference) };
+    // Not a spread, which V8 makes slow when a property is added to it.
+    const { spawned, despawned, changes } = difference;
+    return { spawned, despawned, changes, fields: this.fields.of(difference) };
   }
 
   /** It has restricted objects' spawns and despawns, but not their changes. */
